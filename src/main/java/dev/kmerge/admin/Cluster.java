@@ -1,0 +1,244 @@
+package dev.kmerge.admin;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toMap;
+
+import com.google.common.base.Ascii;
+import com.google.common.base.Throwables;
+import com.google.common.collect.Maps;
+import com.google.common.util.concurrent.Uninterruptibles;
+import dev.kmerge.problem.Failure;
+import dev.kmerge.problem.Nearest;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.function.Supplier;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.DescribeClusterOptions;
+import org.apache.kafka.clients.admin.ListOffsetsOptions;
+import org.apache.kafka.clients.admin.ListOffsetsResult;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.admin.TopicDescription;
+import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.common.IsolationLevel;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.KafkaFuture;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.ApiException;
+import org.apache.kafka.common.errors.AuthenticationException;
+import org.apache.kafka.common.errors.TimeoutException;
+import org.apache.kafka.common.errors.TopicExistsException;
+import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
+import org.jspecify.annotations.Nullable;
+
+/** The one place where clients get the user's Kafka settings, and where Kafka's failures become sentences. */
+public final class Cluster implements AutoCloseable {
+    /** How long a command waits for a first answer before it calls the broker unreachable. */
+    private static final int FIRST_ANSWER_MS = 8000;
+
+    private final Map<String, String> properties;
+    private @Nullable Admin admin;
+
+    /** The properties go by Kafka's own names, and hold at least {@code bootstrap.servers}. */
+    public Cluster(Map<String, String> properties) {
+        this.properties = Map.copyOf(properties);
+    }
+
+    public Map<String, String> properties() {
+        return properties;
+    }
+
+    public String address() {
+        return String.valueOf(properties.get("bootstrap.servers"));
+    }
+
+    /** The shared admin client. The first call makes sure that a broker answers. */
+    public synchronized Admin admin() {
+        if (admin == null) {
+            Admin made = create(() -> Admin.create(settings("admin.", Map.of(), Map.of())));
+            try {
+                await(made.describeCluster(new DescribeClusterOptions().timeoutMs(FIRST_ANSWER_MS))
+                        .clusterId());
+            } catch (Failure e) {
+                made.close(Duration.ZERO);
+                throw e;
+            }
+            admin = made;
+        }
+        return admin;
+    }
+
+    /** A consumer of committed records that belongs to no group and creates no topic. */
+    public Consumer<byte[], byte[]> consumer() {
+        Map<String, Object> settings = settings(
+                "consumer.",
+                Map.of("max.poll.records", 10_000, "fetch.max.wait.ms", 100, "receive.buffer.bytes", -1),
+                Map.of(
+                        "isolation.level",
+                        "read_committed",
+                        "enable.auto.commit",
+                        false,
+                        "auto.offset.reset",
+                        "earliest",
+                        "allow.auto.create.topics",
+                        false));
+        settings.remove("group.id");
+        return create(() -> new KafkaConsumer<>(settings, new ByteArrayDeserializer(), new ByteArrayDeserializer()));
+    }
+
+    /** A producer with the user's settings, and {@code required} over them. */
+    public Producer<byte[], byte[]> producer(Map<String, Object> required) {
+        Map<String, Object> settings = settings(
+                "producer.",
+                Map.of("batch.size", 256 << 10, "linger.ms", 10, "max.request.size", 16 << 20, "send.buffer.bytes", -1),
+                required);
+        return create(() -> new KafkaProducer<>(settings, new ByteArraySerializer(), new ByteArraySerializer()));
+    }
+
+    /** As in Kafka Streams, a property under a client's prefix is for that client alone. */
+    private Map<String, Object> settings(String prefix, Map<String, Object> usual, Map<String, Object> required) {
+        Map<String, Object> settings = new HashMap<>(usual);
+        settings.put("enable.metrics.push", false);
+        settings.putAll(properties);
+        properties.forEach((name, value) -> {
+            if (name.startsWith(prefix)) {
+                settings.put(name.substring(prefix.length()), value);
+            }
+        });
+        settings.putAll(required);
+        return settings;
+    }
+
+    private <T> T create(Supplier<T> client) {
+        try {
+            return client.get();
+        } catch (KafkaException e) {
+            throw explain(e);
+        }
+    }
+
+    /** The topic as the cluster describes it; empty where it does not exist. */
+    public Optional<TopicDescription> find(String topic) {
+        try {
+            return Optional.of(await(requireNonNull(
+                    admin().describeTopics(List.of(topic)).topicNameValues().get(topic))));
+        } catch (Failure e) {
+            if (e.getCause() instanceof UnknownTopicOrPartitionException) {
+                return Optional.empty();
+            }
+            throw e;
+        }
+    }
+
+    /** The partitions of a topic that must exist. */
+    public List<TopicPartition> partitions(String topic) {
+        return find(topic).orElseThrow(() -> missing(topic)).partitions().stream()
+                .map(partition -> new TopicPartition(topic, partition.partition()))
+                .toList();
+    }
+
+    public Failure missing(String topic) {
+        List<String> topics =
+                await(admin().listTopics().names()).stream().sorted().toList();
+        String hint = Nearest.hint(topic, topics);
+        return new Failure("The topic '" + topic + "' does not exist at " + address()
+                + (hint.endsWith("?") ? "; " + Ascii.toLowerCase(hint.charAt(0)) + hint.substring(1) : "."));
+    }
+
+    /** Creates those of the topics that do not exist, and returns once all have leaders. */
+    public void createMissing(Collection<NewTopic> topics) {
+        for (KafkaFuture<Void> creation : admin().createTopics(topics).values().values()) {
+            try {
+                await(creation);
+            } catch (Failure e) {
+                if (!(e.getCause() instanceof TopicExistsException)) {
+                    throw e;
+                }
+            }
+        }
+        long deadline = System.nanoTime() + Duration.ofSeconds(60).toNanos();
+        for (NewTopic topic : topics) {
+            while (find(topic.name()).filter(Cluster::hasLeaders).isEmpty()) {
+                if (System.nanoTime() - deadline > 0) {
+                    throw new Failure(
+                            "The topic '" + topic.name() + "' was created, but has no leader after a minute.");
+                }
+                Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(20));
+            }
+        }
+    }
+
+    private static boolean hasLeaders(TopicDescription topic) {
+        return topic.partitions().stream()
+                .allMatch(partition ->
+                        partition.leader() != null && !partition.leader().isEmpty());
+    }
+
+    /** The offsets that {@code spec} asks for, as a reader with this isolation sees them; -1 where there is none. */
+    public Map<TopicPartition, Long> offsets(
+            Collection<TopicPartition> partitions, OffsetSpec spec, IsolationLevel isolation) {
+        Map<TopicPartition, OffsetSpec> wanted =
+                partitions.stream().collect(toMap(partition -> partition, unused -> spec));
+        return new HashMap<>(Maps.transformValues(
+                await(admin().listOffsets(wanted, new ListOffsetsOptions(isolation))
+                        .all()),
+                ListOffsetsResult.ListOffsetsResultInfo::offset));
+    }
+
+    /** The future's value, or a {@link Failure} whose cause is Kafka's exception. */
+    public <T> T await(Future<T> future) {
+        try {
+            return future.get();
+        } catch (ExecutionException e) {
+            throw explain(requireNonNullElse(e.getCause(), e));
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new Failure("Interrupted while waiting for Kafka.", e);
+        }
+    }
+
+    /** One sentence for an exception from a Kafka client. */
+    public Failure explain(Throwable thrown) {
+        for (Throwable cause : Throwables.getCausalChain(thrown)) {
+            if (cause instanceof Failure failure) {
+                return failure;
+            } else if (cause instanceof TimeoutException) {
+                return new Failure(
+                        "No Kafka broker answers at " + address()
+                                + "; check --bootstrap-server and, on a secured cluster, --command-config.",
+                        cause);
+            } else if (cause instanceof AuthenticationException) {
+                return new Failure("Kafka at " + address() + " refused the connection: " + sentence(cause), cause);
+            } else if (cause instanceof ApiException) {
+                return new Failure("Kafka refused a request: " + sentence(cause), cause);
+            }
+        }
+        Throwable root = Throwables.getRootCause(thrown);
+        return new Failure("Cannot use Kafka at " + address() + ": " + sentence(root), root);
+    }
+
+    private static String sentence(Throwable cause) {
+        String message = requireNonNullElse(cause.getMessage(), cause.getClass().getSimpleName())
+                .strip();
+        return message.endsWith(".") ? message : message + ".";
+    }
+
+    @Override
+    public synchronized void close() {
+        if (admin != null) {
+            admin.close(Duration.ZERO);
+        }
+    }
+}

@@ -1,0 +1,42 @@
+package dev.kmerge.codec;
+
+import org.jspecify.annotations.Nullable;
+
+/** One record in Avro binary, from {@link #start} to the end of {@link #bytes}. */
+public final class Row {
+    private final Shape shape;
+    private final byte[] bytes;
+    private final int start;
+    private int @Nullable [] offsets;
+
+    Row(Shape shape, byte[] bytes, int start, int @Nullable [] offsets) {
+        this.shape = shape;
+        this.bytes = bytes;
+        this.start = start;
+        this.offsets = offsets;
+    }
+
+    public Shape shape() {
+        return shape;
+    }
+
+    public byte[] bytes() {
+        return bytes;
+    }
+
+    public int start() {
+        return start;
+    }
+
+    /** Where a field starts in {@link #bytes}. The field after the last starts at the end. */
+    public int offsetOf(int field) {
+        if (offsets == null) {
+            offsets = shape.locate(bytes, start);
+        }
+        return offsets[field];
+    }
+
+    public Input at(int field) {
+        return new Input(bytes, offsetOf(field));
+    }
+}

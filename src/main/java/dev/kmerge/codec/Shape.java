@@ -1,0 +1,57 @@
+package dev.kmerge.codec;
+
+import org.apache.avro.Schema;
+
+/** A record schema, made ready for rows. One schema has one shape in a {@link Shapes}, so shapes compare by identity. */
+public final class Shape {
+    private final Schema schema;
+    private final long id;
+    private final Walker walker;
+    private final int width;
+
+    Shape(Schema schema, long id) {
+        this.schema = schema;
+        this.id = id;
+        this.walker = Walker.of(schema);
+        this.width = schema.getFields().size();
+    }
+
+    public Schema schema() {
+        return schema;
+    }
+
+    /** The fingerprint that stands for the schema beside a stored row. */
+    public long id() {
+        return id;
+    }
+
+    /** The row that runs from {@code start} to the end of {@code bytes}, checked throughout. */
+    public Row check(byte[] bytes, int start) {
+        return new Row(this, bytes, start, locate(bytes, start));
+    }
+
+    /** A row that kmerge wrote or has checked before. Its fields are located when first needed. */
+    public Row trust(byte[] bytes, int start) {
+        return new Row(this, bytes, start, null);
+    }
+
+    /** Where each field starts, and after them where the row ends. */
+    int[] locate(byte[] bytes, int start) {
+        Input in = new Input(bytes, start);
+        int[] offsets = new int[width + 1];
+        int field = 0;
+        try {
+            for (; field < width; field++) {
+                offsets[field] = in.position();
+                walker.field(field).skip(in);
+            }
+        } catch (BadRecord e) {
+            throw new BadRecord("in column '" + schema.getFields().get(field).name() + "', " + e.cause());
+        }
+        if (in.remaining() > 0) {
+            throw new BadRecord("it goes on for " + in.remaining() + " bytes after its last column");
+        }
+        offsets[width] = bytes.length;
+        return offsets;
+    }
+}

@@ -1,0 +1,70 @@
+package dev.kmerge.codec;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.kmerge.problem.Failure;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.apache.avro.Schema;
+import org.apache.avro.SchemaNormalization;
+import org.jspecify.annotations.Nullable;
+
+/** The shapes of one job. A stored row names its shape by id, so it stays readable after its schema file has changed. */
+public final class Shapes {
+    /** Where the schemas of stored rows outlive the process. */
+    public interface Archive {
+        Archive NONE = new Archive() {
+            @Override
+            public void save(long id, String schema) {}
+
+            @Override
+            public @Nullable String find(long id) {
+                return null;
+            }
+        };
+
+        /** Returns once the schema is durable. */
+        void save(long id, String schema);
+
+        @Nullable
+        String find(long id);
+    }
+
+    private final Map<Long, Shape> byId = new ConcurrentHashMap<>();
+    private final Set<Shape> saved = ConcurrentHashMap.newKeySet();
+    private volatile Archive archive = Archive.NONE;
+
+    /** From now on, the shapes of stored rows are kept in and found in this archive. */
+    public void archiveIn(Archive durable) {
+        archive = durable;
+        saved.clear();
+    }
+
+    public Shape of(Schema schema) {
+        // The whole text, since Avro's canonical form drops logical types and defaults.
+        long id = SchemaNormalization.fingerprint64(schema.toString().getBytes(UTF_8));
+        return byId.computeIfAbsent(id, unused -> new Shape(schema, id));
+    }
+
+    /** The id to store beside a row of this shape; {@link #find} knows it from then on, in any process. */
+    public long keep(Shape shape) {
+        if (!saved.contains(shape)) {
+            archive.save(shape.id(), shape.schema().toString());
+            saved.add(shape);
+        }
+        return shape.id();
+    }
+
+    public Shape find(long id) {
+        Shape known = byId.get(id);
+        if (known != null) {
+            return known;
+        }
+        String text = archive.find(id);
+        if (text == null) {
+            throw new Failure("The schema of a stored row is missing from the job's meta topic; run `kmerge reset`.");
+        }
+        return byId.computeIfAbsent(id, unused -> new Shape(new Schema.Parser().parse(text), id));
+    }
+}

@@ -1,0 +1,111 @@
+package dev.kmerge.codec;
+
+import com.google.common.base.Utf8;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.avro.Schema;
+
+/** Steps over one value of one Avro type without decoding it, and refuses what a decoder would choke on. */
+public final class Walker {
+    /** How deep records, arrays and maps may nest. */
+    public static final int DEEPEST = 100;
+
+    /** How many items an array of a type that takes no bytes, such as null, may claim in a block. */
+    private static final int MOST_EMPTY_ITEMS = 1000;
+
+    private final Schema.Type type;
+    private final int size;
+    private final Walker[] parts;
+
+    private Walker(Schema schema, Map<Schema, Walker> begun) {
+        List<Schema> inner = partsOf(schema);
+        type = schema.getType();
+        size = switch (type) {
+            case FIXED -> schema.getFixedSize();
+            case ENUM -> schema.getEnumSymbols().size();
+            case FLOAT -> Float.BYTES;
+            case DOUBLE -> Double.BYTES;
+            default -> 0;
+        };
+        parts = new Walker[inner.size()];
+        begun.put(schema, this); // a record may hold itself
+        for (int i = 0; i < parts.length; i++) {
+            Walker known = begun.get(inner.get(i));
+            parts[i] = known != null ? known : new Walker(inner.get(i), begun);
+        }
+    }
+
+    public static Walker of(Schema schema) {
+        return new Walker(schema, new IdentityHashMap<>());
+    }
+
+    private static List<Schema> partsOf(Schema schema) {
+        return switch (schema.getType()) {
+            case RECORD -> schema.getFields().stream().map(Schema.Field::schema).toList();
+            case UNION -> schema.getTypes();
+            case ARRAY -> List.of(schema.getElementType());
+            case MAP -> List.of(schema.getValueType());
+            default -> List.of();
+        };
+    }
+
+    /** The walker of a record's field. */
+    public Walker field(int position) {
+        return parts[position];
+    }
+
+    public void skip(Input in) {
+        skip(in, 1);
+    }
+
+    private void skip(Input in, int depth) {
+        // A union never holds a union, so the common nullable column needs no recursion.
+        Walker value = type == Schema.Type.UNION ? parts[in.readIndex(parts.length)] : this;
+        switch (value.type) {
+            case STRING -> skipText(in);
+            case LONG -> in.readLong();
+            case INT -> in.readInt();
+            case NULL, FLOAT, DOUBLE, FIXED -> in.skip(value.size);
+            case ENUM -> in.readIndex(value.size);
+            case BYTES -> in.skip(in.readLength());
+            case BOOLEAN -> {
+                if (in.readByte() > 1) {
+                    throw new BadRecord("a boolean is neither 0 nor 1");
+                }
+            }
+            case RECORD, ARRAY, MAP, UNION -> value.skipNested(in, depth + 1);
+        }
+    }
+
+    private void skipNested(Input in, int depth) {
+        if (depth > DEEPEST) {
+            throw new BadRecord("it nests deeper than the limit of " + DEEPEST + " levels");
+        }
+        if (type == Schema.Type.RECORD) {
+            for (Walker field : parts) {
+                field.skip(in, depth);
+            }
+            return;
+        }
+        for (long count = in.readBlockCount(); count > 0; count = in.readBlockCount()) {
+            int start = in.position();
+            for (long i = 0; i < count; i++) {
+                if (type == Schema.Type.MAP) {
+                    skipText(in);
+                }
+                parts[0].skip(in, depth);
+                if (in.position() == start && count > MOST_EMPTY_ITEMS) {
+                    throw new BadRecord("it claims " + count + " empty items, over the limit of " + MOST_EMPTY_ITEMS);
+                }
+            }
+        }
+    }
+
+    private static void skipText(Input in) {
+        int length = in.readLength();
+        if (!Utf8.isWellFormed(in.bytes(), in.skip(length), length)) {
+            throw new BadRecord("its text is not UTF-8");
+        }
+    }
+}
