@@ -32,6 +32,19 @@ public final class Output {
         return this;
     }
 
+    /** Drops all but the first {@code count} bytes. */
+    public Output truncate(int count) {
+        size = count;
+        return this;
+    }
+
+    /** Adds {@code count} bytes for the caller to fill in, and returns where they start in {@link #bytes}. */
+    public int extend(int count) {
+        reserve(count);
+        size += count;
+        return size - count;
+    }
+
     public byte[] toArray() {
         return Arrays.copyOf(bytes, size);
     }

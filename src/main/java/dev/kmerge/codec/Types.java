@@ -1,10 +1,17 @@
 package dev.kmerge.codec;
 
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.stream.Stream;
 import org.apache.avro.LogicalType;
 import org.apache.avro.LogicalTypes;
 import org.apache.avro.Schema;
+import org.apache.avro.generic.GenericData;
+import org.apache.avro.generic.GenericDatumWriter;
+import org.apache.avro.io.EncoderFactory;
+import org.jspecify.annotations.Nullable;
 
 /** Questions about Avro types that may be null. */
 public final class Types {
@@ -36,6 +43,36 @@ public final class Types {
                 ? type
                 : Schema.createUnion(
                         Stream.concat(Stream.of(NULL), branches(type).stream()).toList());
+    }
+
+    /** The types directly within a record, a union, an array or a map. */
+    public static List<Schema> partsOf(Schema schema) {
+        return switch (schema.getType()) {
+            case RECORD -> schema.getFields().stream().map(Schema.Field::schema).toList();
+            case UNION -> schema.getTypes();
+            case ARRAY -> List.of(schema.getElementType());
+            case MAP -> List.of(schema.getValueType());
+            default -> List.of();
+        };
+    }
+
+    /** What stands in for a field that is missing, in Avro binary: its default, else null's branch, else nothing. */
+    public static byte @Nullable [] fallback(Schema.Field field) {
+        Schema type = field.schema();
+        if (!field.hasDefaultValue()) {
+            return nullBranch(type) < 0
+                    ? null
+                    : type.isUnion() ? new Output().writeLong(nullBranch(type)).toArray() : new byte[0];
+        }
+        GenericData plain = new GenericData();
+        ByteArrayOutputStream out = new ByteArrayOutputStream();
+        try {
+            new GenericDatumWriter<>(type, plain)
+                    .write(plain.getDefaultValue(field), EncoderFactory.get().directBinaryEncoder(out, null));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return out.toByteArray();
     }
 
     /** The name of the type's logical type; empty where it has none that Avro accepts. */

@@ -19,7 +19,7 @@ public final class Walker {
     private final Walker[] parts;
 
     private Walker(Schema schema, Map<Schema, Walker> begun) {
-        List<Schema> inner = partsOf(schema);
+        List<Schema> inner = Types.partsOf(schema);
         type = schema.getType();
         size = switch (type) {
             case FIXED -> schema.getFixedSize();
@@ -38,16 +38,6 @@ public final class Walker {
 
     public static Walker of(Schema schema) {
         return new Walker(schema, new IdentityHashMap<>());
-    }
-
-    private static List<Schema> partsOf(Schema schema) {
-        return switch (schema.getType()) {
-            case RECORD -> schema.getFields().stream().map(Schema.Field::schema).toList();
-            case UNION -> schema.getTypes();
-            case ARRAY -> List.of(schema.getElementType());
-            case MAP -> List.of(schema.getValueType());
-            default -> List.of();
-        };
     }
 
     /** The walker of a record's field. */
