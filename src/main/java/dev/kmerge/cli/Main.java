@@ -31,7 +31,8 @@ import picocli.CommandLine.UnmatchedArgumentException;
         abbreviateSynopsis = true,
         versionProvider = Main.Version.class)
 public final class Main {
-    private static final List<Class<?>> COMMANDS = List.of(BrokerCommand.class);
+    private static final List<Class<?>> COMMANDS =
+            List.of(BrokerCommand.class, LoadCommand.class, DumpCommand.class, SchemaCommand.class);
 
     private Main() {}
 

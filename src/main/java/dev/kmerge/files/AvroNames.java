@@ -1,0 +1,44 @@
+package dev.kmerge.files;
+
+import com.google.common.base.CaseFormat;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.Pattern;
+
+/** Spells the names in a file as Avro allows them. */
+final class AvroNames {
+    private static final Pattern FORBIDDEN = Pattern.compile("[^A-Za-z0-9_]");
+
+    private AvroNames() {}
+
+    static String of(String name) {
+        String allowed = FORBIDDEN.matcher(name).replaceAll("_");
+        return allowed.isEmpty() || Character.isDigit(allowed.charAt(0)) ? "_" + allowed : allowed;
+    }
+
+    /** Distinct names. One that Avro allows as it is stays as it is. */
+    static List<String> of(List<String> names) {
+        Set<String> taken = new HashSet<>(names);
+        Map<String, Integer> uses = new HashMap<>();
+        List<String> spelled = new ArrayList<>();
+        for (String name : names) {
+            String base = of(name);
+            String free = base;
+            while (!base.equals(name) && !taken.add(free)) {
+                free = base + "_" + (uses.merge(base, 1, Integer::sum) + 1);
+            }
+            spelled.add(free);
+        }
+        return spelled;
+    }
+
+    /** A record's name in upper camel case, which no built-in type has. */
+    static String ofRecord(String stem) {
+        String name = CaseFormat.LOWER_UNDERSCORE.to(CaseFormat.UPPER_CAMEL, of(stem));
+        return name.isEmpty() ? "Row" : of(name);
+    }
+}

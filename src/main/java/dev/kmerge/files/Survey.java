@@ -1,0 +1,82 @@
+package dev.kmerge.files;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.kmerge.codec.Scalar;
+import dev.kmerge.codec.Types;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.IntPredicate;
+import java.util.stream.IntStream;
+import org.apache.avro.Schema;
+import org.jspecify.annotations.Nullable;
+
+/** One pass over a file, which checks every row and learns what the columns hold. */
+public final class Survey {
+    private final Sheet sheet;
+    private final Map<Integer, Column> columns = new LinkedHashMap<>();
+    private long rows;
+
+    Survey(Sheet sheet, IntPredicate wanted) {
+        this.sheet = sheet;
+        IntStream.range(0, sheet.columns().size())
+                .filter(wanted)
+                .forEach(index -> columns.put(index, new Column(sheet, index)));
+        Column[] surveyed = columns.values().toArray(Column[]::new);
+        sheet.scan(wanted, (line, cells) -> {
+            rows++;
+            for (Column column : surveyed) {
+                column.add(line, cells[column.index()]);
+            }
+        });
+    }
+
+    /** The schema that fits all of the file's rows. */
+    public static Schema schemaOf(DataFile file, Consumer<String> notes) {
+        return new Survey(Sheet.of(file, false, notes), column -> true).schema(notes);
+    }
+
+    Sheet sheet() {
+        return sheet;
+    }
+
+    long rows() {
+        return rows;
+    }
+
+    Column column(int index) {
+        return requireNonNull(columns.get(index));
+    }
+
+    /** Fails where the file leaves open how to read the column as this type. */
+    void requireOneReading(Column column, Schema type) {
+        Scalar scalar = Scalar.of(Types.withoutNull(type));
+        if (scalar != null && scalar.isTemporal()) {
+            column.requireOneDateOrder();
+        } else if (scalar != null
+                && scalar.kind() == Scalar.Kind.NUMBER
+                && columns.values().stream().anyMatch(Column::provesDecimalComma)) {
+            column.requireOneDecimalMark(); // beside 12,5 a 1.234 is no longer plainly a fraction
+        }
+    }
+
+    Schema schema(Consumer<String> notes) {
+        List<String> names = AvroNames.of(sheet.columns());
+        List<Schema.Field> fields = new ArrayList<>();
+        for (Column column : columns.values()) {
+            Schema type = column.nullableType();
+            requireOneReading(column, type);
+            column.surprise().ifPresent(notes);
+            String name = names.get(column.index());
+            fields.add(field(name, type, name.equals(column.name()) ? null : column.name()));
+        }
+        return Schema.createRecord(AvroNames.ofRecord(sheet.file().stem()), null, null, false, fields);
+    }
+
+    static Schema.Field field(String name, Schema type, @Nullable String doc) {
+        return new Schema.Field(name, type, doc, type.isUnion() ? Schema.Field.NULL_DEFAULT_VALUE : null);
+    }
+}
