@@ -53,7 +53,7 @@ public final class Cluster implements AutoCloseable {
 
     /** The properties go by Kafka's own names, and hold at least {@code bootstrap.servers}. */
     public Cluster(Map<String, String> properties) {
-        this.properties = Map.copyOf(properties);
+        this.properties = Secrets.resolve(properties);
     }
 
     public Map<String, String> properties() {
@@ -229,10 +229,10 @@ public final class Cluster implements AutoCloseable {
         return new Failure("Cannot use Kafka at " + address() + ": " + sentence(root), root);
     }
 
-    private static String sentence(Throwable cause) {
-        String message = requireNonNullElse(cause.getMessage(), cause.getClass().getSimpleName())
-                .strip();
-        return message.endsWith(".") ? message : message + ".";
+    private String sentence(Throwable cause) {
+        String said = requireNonNullElse(cause.getMessage(), cause.getClass().getSimpleName());
+        String message = Secrets.hide(said, properties).strip();
+        return message.endsWith(".") || message.endsWith(";") ? message : message + ".";
     }
 
     @Override

@@ -53,10 +53,15 @@ final class KafkaOptions {
     private @Nullable String registry;
 
     Cluster cluster() {
-        return new Cluster(properties());
+        return new Cluster(given());
     }
 
+    /** The client properties, with their secrets filled in. */
     Map<String, String> properties() {
+        return cluster().properties();
+    }
+
+    private Map<String, String> given() {
         Map<String, String> properties = new HashMap<>(Map.of(SERVERS, "localhost:9092"));
         if (file != null) {
             properties.putAll(load(file));

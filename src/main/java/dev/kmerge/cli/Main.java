@@ -84,8 +84,10 @@ public final class Main {
             command.usage(err);
             return 2;
         }
-        // What follows an equals sign may be a secret.
-        err.println(String.valueOf(e.getMessage()).replaceAll("(?s)('[\\w.=-]*\\.[\\w.]+=).*", "$1...'"));
+        // What follows an equals sign may be a secret, and so may the user part of a URL.
+        err.println(String.valueOf(e.getMessage())
+                .replaceAll("://\\S*@", "://...@")
+                .replaceAll("(?s)('[\\w.=-]*\\.[\\w.]+=).*", "$1...'"));
         UnmatchedArgumentException.printSuggestions(e, err);
         err.println("See `" + command.getCommandSpec().qualifiedName() + " --help`.");
         return 2;

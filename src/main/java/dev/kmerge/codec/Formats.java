@@ -1,43 +1,153 @@
 package dev.kmerge.codec;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
+import dev.kmerge.codec.json.JsonEncoder;
+import dev.kmerge.codec.json.JsonRows;
+import dev.kmerge.codec.json.Spellings;
+import dev.kmerge.codec.registry.Registry;
+import dev.kmerge.problem.Failure;
 import dev.kmerge.problem.Misuse;
 import dev.kmerge.spec.Format;
 import dev.kmerge.spec.Sink;
 import dev.kmerge.spec.Source;
+import dev.kmerge.spec.Source.Envelope;
+import dev.kmerge.spec.Source.KeyFormat;
 import java.util.Map;
+import org.apache.avro.Schema;
+import org.apache.avro.SchemaParseException;
 
-/** Makes the decoder of each source and the encoder of each sink. */
-public final class Formats {
+/** Makes the decoder of each source and the encoder of each sink. Threads may share it, but not what it makes. */
+public final class Formats implements AutoCloseable {
     private final Shapes shapes = new Shapes();
+    private final Registry registry;
 
     /** Formats for a cluster with these client properties, among them the registry's. */
-    public Formats(Map<String, String> properties) {}
+    public Formats(Map<String, String> properties) {
+        registry = new Registry(properties);
+    }
 
     public Shapes shapes() {
         return shapes;
     }
 
+    /**
+     * From now on, decoding and encoding wait for a registry that is down, until {@link #close}. Before, they give up
+     * with a {@link Failure} after a few seconds.
+     */
+    public void waitOutOutages() {
+        registry.waitOutOutages();
+    }
+
     /** The shape of the source's rows: its own schema or the registry's latest, with the key column if it has one. */
     public Shape shapeOf(Source source) {
-        return shapes.of(requireNonNull(source.schema()));
+        Schema row = source.schema() != null ? declaredRow(source, source.schema()) : latestRow(source);
+        String column = source.keyColumn();
+        if (column == null) {
+            return shapes.of(row);
+        } else if (row.getField(column) != null && source.keyFormat() != KeyFormat.JSON) {
+            throw new Misuse("The rows of '" + source.topic() + "' have a column '" + column
+                    + "' already; leave out 'key_column', or give it another name.");
+        }
+        try {
+            return shapes.of(KeyColumn.prepend(column, keyType(source, column), row));
+        } catch (SchemaParseException e) {
+            throw new Misuse("'" + column + "' cannot name a column in Avro; use letters, digits and _.");
+        }
+    }
+
+    /** Bare Avro has no other word of its writer, so there the file describes the whole change event. */
+    private static Schema declaredRow(Source source, Schema schema) {
+        Schema row = source.envelope() == Envelope.DEBEZIUM ? Debezium.rowOf(schema) : null;
+        if (row == null && source.envelope() == Envelope.DEBEZIUM && source.format() == Format.AVRO) {
+            throw new Misuse("Debezium writes 'format: avro-confluent' or 'format: json'; to read '" + source.topic()
+                    + "' as bare Avro, its schema must describe the whole change event.");
+        }
+        return requireNonNullElse(row, schema);
+    }
+
+    private Schema latestRow(Source source) {
+        String subject = source.topic() + "-value";
+        Schema latest = latest(subject, "write a record to the topic first, or give a schema file");
+        if (latest.getType() != Schema.Type.RECORD) {
+            throw new Failure("The subject '" + subject + "' describes "
+                    + latest.getType().getName() + ", not a record.");
+        }
+        Schema row = source.envelope() == Envelope.DEBEZIUM ? Debezium.rowOf(latest) : latest;
+        if (row == null) {
+            throw new Misuse("The subject '" + subject + "' is not a Debezium change event; leave out 'envelope'.");
+        }
+        return row;
+    }
+
+    private Schema keyType(Source source, String column) {
+        if (source.keyFormat() != KeyFormat.AVRO_CONFLUENT) {
+            return KeyColumn.typeOf(source);
+        }
+        String subject = source.topic() + "-key";
+        try {
+            return KeyColumn.typeIn(latest(subject, "check 'key_format'"), column);
+        } catch (BadRecord e) {
+            throw new Misuse("The subject '" + subject + "' does not fit 'key_column': " + e.cause() + ".");
+        }
+    }
+
+    private Schema latest(String subject, String advice) {
+        return registry.latest(subject)
+                .orElseThrow(
+                        () -> new Failure("The schema registry has no subject '" + subject + "'; " + advice + "."));
     }
 
     public RowDecoder decoder(Source source) {
-        requireAvro(source.format());
-        Shape shape = shapeOf(source);
-        return (key, value) -> value == null ? null : shape.check(value, 0);
+        if (source.format() == Format.AVRO_CONFLUENT || source.keyFormat() == KeyFormat.AVRO_CONFLUENT) {
+            registry.requireAddress();
+        }
+        Schema schema = source.schema();
+        Shape reader = schema == null ? null : shapes.of(valueRow(source, schema));
+        RowDecoder values = switch (source.format()) {
+            case AVRO -> new AvroRows(shapes, requireNonNull(schema), 0, source.envelope(), null);
+            case AVRO_CONFLUENT -> new ConfluentRows(registry, shapes, source.envelope(), reader);
+            case JSON -> new JsonRows(shapes, requireNonNull(reader), source.envelope());
+        };
+        RowDecoder rows = source.keyColumn() == null ? values : new KeyColumn(values, source, shapes, registry);
+        return new SourceDecoder(rows, source, reader, registry);
+    }
+
+    /** The columns that come from the value. */
+    private static Schema valueRow(Source source, Schema schema) {
+        Schema row = declaredRow(source, schema);
+        return source.keyColumn() == null ? row : KeyColumn.without(source.keyColumn(), row);
     }
 
     public RowEncoder encoder(Sink sink) {
-        requireAvro(sink.format());
-        return (shape, avro) -> avro.toArray();
+        return switch (sink.format()) {
+            case AVRO -> (shape, avro) -> avro.toArray();
+            case AVRO_CONFLUENT -> confluentEncoder(sink.topic() + "-value");
+            case JSON -> jsonEncoder();
+        };
     }
 
-    private static void requireAvro(Format format) {
-        if (format != Format.AVRO) {
-            throw new Misuse("The format " + format + " is not supported.");
-        }
+    private RowEncoder confluentEncoder(String subject) {
+        registry.requireAddress();
+        PerShape<byte[]> headers =
+                new PerShape<>(shape -> Frame.header(registry.idOf(subject, Spellings.without(shape.schema()))));
+        return (shape, avro) -> Frame.wrap(headers.get(shape), avro);
+    }
+
+    private static RowEncoder jsonEncoder() {
+        PerShape<JsonEncoder> encoders =
+                new PerShape<>(shape -> new JsonEncoder(shape.schema(), JsonEncoder.Times.NUMBERS));
+        Output json = new Output(512);
+        return (shape, avro) -> {
+            encoders.get(shape).encode(new Input(avro.bytes(), 0), json.clear());
+            return json.toArray();
+        };
+    }
+
+    /** Ends all waiting for the registry: a decoder or an encoder that is retrying throws a {@link Failure}. */
+    @Override
+    public void close() {
+        registry.close();
     }
 }

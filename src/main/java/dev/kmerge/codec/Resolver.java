@@ -45,6 +45,9 @@ public final class Resolver {
 
     /** The writer's schema under the reader's name, since the name of a row means nothing to a join. */
     private static Schema alias(Schema writer, Schema reader) {
+        if (writer.getFullName().equals(reader.getFullName())) {
+            return writer;
+        }
         List<Schema.Field> fields = writer.getFields().stream()
                 .map(field -> new Schema.Field(field, field.schema()))
                 .toList();
@@ -53,7 +56,8 @@ public final class Resolver {
 
     private UnaryOperator<Row> rewriter(Shape writer) {
         GenericData plain = new GenericData();
-        GenericDatumReader<Object> decode = new GenericDatumReader<>(writer.schema(), reader.schema(), plain);
+        GenericDatumReader<Object> decode =
+                new GenericDatumReader<>(alias(writer.schema(), reader.schema()), reader.schema(), plain);
         GenericDatumWriter<Object> encode = new GenericDatumWriter<>(reader.schema(), plain);
         return row -> {
             ByteArrayOutputStream out = new ByteArrayOutputStream();

@@ -36,6 +36,11 @@ public final class Row {
         return offsets[field];
     }
 
+    /** The same bytes as a row of a shape with the same binary layout. */
+    Row as(Shape alike) {
+        return new Row(alike, bytes, start, offsets);
+    }
+
     public Input at(int field) {
         return new Input(bytes, offsetOf(field));
     }

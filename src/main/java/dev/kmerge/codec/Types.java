@@ -3,7 +3,10 @@ package dev.kmerge.codec;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.Collections;
+import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.avro.LogicalType;
 import org.apache.avro.LogicalTypes;
@@ -43,6 +46,20 @@ public final class Types {
                 ? type
                 : Schema.createUnion(
                         Stream.concat(Stream.of(NULL), branches(type).stream()).toList());
+    }
+
+    /** A record with these fields in place of its own, under a name that is free even where it holds itself. */
+    public static Schema withFields(Schema record, List<Schema.Field> fields) {
+        Set<Schema> within = Collections.newSetFromMap(new IdentityHashMap<>());
+        fields.forEach(field -> collect(field.schema(), within));
+        String name = within.contains(record) ? record.getName() + "Row" : record.getName();
+        return Schema.createRecord(name, record.getDoc(), record.getNamespace(), false, fields);
+    }
+
+    private static void collect(Schema type, Set<Schema> found) {
+        if (found.add(type)) {
+            partsOf(type).forEach(part -> collect(part, found));
+        }
     }
 
     /** The types directly within a record, a union, an array or a map. */
