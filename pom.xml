@@ -246,7 +246,7 @@
   </build>
 
   <profiles>
-    <!-- -Dquick leaves out the formatter and the linters. Its own folder keeps unchecked classes out of a full build. -->
+    <!-- -Dquick leaves out the formatter, the linters and the archive. Its own folder keeps unchecked classes out of a full build. -->
     <profile>
       <id>quick</id>
       <activation>
@@ -267,6 +267,35 @@
       </activation>
       <build>
         <plugins>
+          <plugin>
+            <artifactId>maven-assembly-plugin</artifactId>
+            <version>3.8.0</version>
+            <configuration>
+              <descriptors>
+                <descriptor>src/assembly/archive.xml</descriptor>
+              </descriptors>
+              <finalName>kmerge-${project.version}</finalName>
+              <appendAssemblyId>false</appendAssemblyId>
+              <attach>false</attach>
+              <tarLongFileMode>posix</tarLongFileMode>
+            </configuration>
+            <executions>
+              <execution>
+                <phase>package</phase>
+                <goals>
+                  <goal>single</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-failsafe-plugin</artifactId>
+            <configuration>
+              <systemPropertyVariables>
+                <kmerge.archive>${project.build.directory}/kmerge-${project.version}.tar.gz</kmerge.archive>
+              </systemPropertyVariables>
+            </configuration>
+          </plugin>
           <plugin>
             <groupId>com.diffplug.spotless</groupId>
             <artifactId>spotless-maven-plugin</artifactId>

@@ -13,6 +13,7 @@ import java.io.OutputStreamWriter;
 import java.io.PrintWriter;
 import java.time.Duration;
 import java.util.List;
+import picocli.AutoComplete.GenerateCompletion;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -31,8 +32,8 @@ import picocli.CommandLine.UnmatchedArgumentException;
         abbreviateSynopsis = true,
         versionProvider = Main.Version.class)
 public final class Main {
-    private static final List<Class<?>> COMMANDS =
-            List.of(BrokerCommand.class, LoadCommand.class, DumpCommand.class, SchemaCommand.class);
+    private static final List<Class<?>> COMMANDS = List.of(
+            BrokerCommand.class, LoadCommand.class, DumpCommand.class, SchemaCommand.class, GenerateCompletion.class);
 
     private Main() {}
 
@@ -46,9 +47,10 @@ public final class Main {
     /** Runs one command line, with data to {@code out} and all else to {@code err}, and returns its exit code. */
     public static int execute(PrintWriter out, PrintWriter err, String... args) {
         CommandLine commands = new CommandLine(new Main());
-        // Reading a command's annotations takes a while, so only the one that is called is read.
+        // Reading a command's annotations takes a while, so only the one that is called is read. Completion needs all.
         List<Class<?>> called = COMMANDS.stream()
                 .filter(command -> args.length > 0
+                        && command != GenerateCompletion.class
                         && command.getAnnotation(Command.class).name().equals(args[0]))
                 .toList();
         (called.isEmpty() ? COMMANDS : called).forEach(commands::addSubcommand);
