@@ -69,7 +69,7 @@ public final class Formats implements AutoCloseable {
 
     private Schema latestRow(Source source) {
         String subject = source.topic() + "-value";
-        Schema latest = latest(subject, "write a record to the topic first, or give a schema file");
+        Schema latest = latest(subject, "if the topic is avro-confluent and still empty, give a schema file, else check its format");
         if (latest.getType() != Schema.Type.RECORD) {
             throw new Failure("The subject '" + subject + "' describes "
                     + latest.getType().getName() + ", not a record.");
