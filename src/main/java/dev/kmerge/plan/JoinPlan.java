@@ -19,7 +19,9 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.OptionalLong;
 import java.util.Set;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** One join, fitted to the columns of its two sides. It is shared between threads. */
@@ -35,6 +37,7 @@ public final class JoinPlan {
     private final List<String> leftKeyColumns = new ArrayList<>();
     private final KeyReader leftKey;
     private final KeyReader rightKey;
+    private final KeyReader declaredRightKey;
     private final KeyReader primaryKey;
     private final @Nullable Condition condition;
     private final @Nullable TimeAxis time;
@@ -51,6 +54,7 @@ public final class JoinPlan {
         for (int i = 0; i < spec.leftKeys().size(); i++) {
             addKey(spec.leftKeys().get(i), spec.rightKeys().get(i), mistakes);
         }
+        declaredRightKey = new KeyReader(rightParts);
         condition = condition(mistakes);
         leftKey = new KeyReader(leftParts);
         rightKey = new KeyReader(rightParts);
@@ -176,6 +180,17 @@ public final class JoinPlan {
 
     public KeyReader rightKey() {
         return rightKey;
+    }
+
+    /** The table's key without what {@code where} adds to it, so that a condition never changes a row's identity. */
+    public KeyReader declaredRightKey() {
+        return declaredRightKey;
+    }
+
+    /** An as-of join's tolerance or history as a length on its time axis; empty where there is none. */
+    public OptionalLong lengthOf(Function<AsOf, AsOf.@Nullable Span> setting) {
+        AsOf.Span span = spec.asOf() == null ? null : setting.apply(spec.asOf());
+        return span == null || time == null ? OptionalLong.empty() : OptionalLong.of(time.length(span));
     }
 
     public KeyReader primaryKey() {

@@ -1,0 +1,184 @@
+package dev.kmerge.join;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.kmerge.codec.Formats;
+import dev.kmerge.codec.Input;
+import dev.kmerge.codec.Output;
+import dev.kmerge.codec.RowDecoder;
+import dev.kmerge.plan.Plan;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps each join's index in step with its table. It remembers where every row stands, since a later record may move the
+ * row to another key, and a tombstone tells no key at all.
+ */
+public final class Indexer {
+    private static final char ROW = 'r';
+    private static final char ALIAS = 'a';
+    private static final char ALL_DELETED = 'd';
+    private static final int DELETIONS_AT_ONCE = 20_000;
+
+    /** The last record about a row or version, and where that put it; {@code id} is null after a tombstone. */
+    private record Last(Written written, byte @Nullable [] id) {}
+
+    private final Plan plan;
+    private final SortedStore store;
+    private final Outlet outlet;
+    private final int partition;
+    private final List<RowDecoder> decoders;
+    private final Packs<TableChange> unfinished;
+    private final Output value = new Output();
+
+    public Indexer(Plan plan, Formats formats, int partition, SortedStore store, Outlet outlet) {
+        this.plan = plan;
+        this.store = store;
+        this.outlet = outlet;
+        this.partition = partition;
+        decoders = plan.joins().stream()
+                .map(join -> formats.decoder(join.spec().table()))
+                .toList();
+        unfinished = new Packs<>(outlet.partitions(), ChangePack::new, outlet::change);
+    }
+
+    public void receive(byte[] pack) {
+        ChangePack.unpack(pack, this::apply);
+        unfinished.flush();
+    }
+
+    private void apply(TableChange change) {
+        switch (change.kind()) {
+            case ADD -> index(change.join(), change.id(), change.stored());
+            case PUT -> put(change);
+            case DELETE -> delete(change);
+            case DELETE_BY_RECORD_KEY -> deleteAll(change, aliasPrefix(change.join(), change.identity()), true);
+            case DROP -> drop(change);
+        }
+    }
+
+    private void put(TableChange change) {
+        int join = change.join();
+        Written written = change.written();
+        byte[] entry = entryOf(change);
+        Last last = read(entry);
+        Last deletion = hasVersions(join)
+                ? read(Stored.key(join, ALL_DELETED)
+                        .writeFixed(change.identity())
+                        .toArray())
+                : null;
+        if ((last != null && !written.isAfter(last.written()))
+                || (deletion != null && !written.isAfter(deletion.written()))) {
+            return;
+        }
+        replace(join, entry, last, new Last(written, change.id()));
+        index(join, change.id(), change.stored());
+    }
+
+    private void delete(TableChange change) {
+        int join = change.join();
+        boolean hasVersions = hasVersions(join);
+        byte[] entry = hasVersions
+                ? Stored.key(join, ALL_DELETED).writeFixed(change.identity()).toArray()
+                : entryOf(change);
+        Last last = read(entry);
+        if (last == null || change.written().isAfter(last.written())) {
+            replace(join, entry, last, new Last(change.written(), null));
+        }
+        if (hasVersions) {
+            deleteAll(
+                    change, Stored.key(join, ROW).writeBytes(change.identity()).toArray(), false);
+        }
+    }
+
+    /** Deletes the rows, or those behind the aliases, under {@code prefix} that were written before the tombstone. */
+    private void deleteAll(TableChange tombstone, byte[] prefix, boolean areAliases) {
+        Written written = tombstone.written();
+        List<byte[]> entries = new ArrayList<>();
+        store.scanPrefix(prefix, (key, unused) -> {
+            byte[] entry = areAliases ? Arrays.copyOfRange(key, prefix.length, key.length) : key;
+            if (written.isAfter(requireNonNull(read(entry)).written())) {
+                entries.add(entry);
+            }
+            return entries.size() < DELETIONS_AT_ONCE;
+        });
+        for (byte[] entry : entries) {
+            replace(tombstone.join(), entry, read(entry), areAliases ? new Last(written, null) : null);
+        }
+        if (entries.size() == DELETIONS_AT_ONCE) {
+            unfinished.add(partition, tombstone); // the rest follows in another transaction
+        }
+    }
+
+    private void drop(TableChange change) {
+        byte[] entry = entryOf(change);
+        Last last = read(entry);
+        if (last != null && Arrays.equals(last.id(), change.id())) {
+            replace(change.join(), entry, last, null);
+        }
+    }
+
+    /** Remembers {@code next} in place of {@code last}, and takes the row out of the index where it no longer stands. */
+    private void replace(int join, byte[] entry, @Nullable Last last, @Nullable Last next) {
+        if (last != null && last.id() != null && (next == null || !Arrays.equals(last.id(), next.id()))) {
+            index(join, last.id(), null);
+        }
+        byte[] oldAlias = aliasOf(join, entry, last);
+        byte[] newAlias = aliasOf(join, entry, next);
+        if (oldAlias != null && !Arrays.equals(oldAlias, newAlias)) {
+            store.put(oldAlias, null);
+        }
+        if (newAlias != null && !Arrays.equals(oldAlias, newAlias)) {
+            store.put(newAlias, Stored.begin(value).toArray());
+        }
+        store.put(
+                entry,
+                next == null
+                        ? null
+                        : next.written()
+                                .write(Stored.begin(value))
+                                .writeOptional(next.id())
+                                .toArray());
+    }
+
+    /** Under a primary key, an alias leads from a row's record key to its entry, for the tombstone that may come. */
+    private byte @Nullable [] aliasOf(int join, byte[] entry, @Nullable Last row) {
+        byte[] recordKey =
+                row == null || row.id() == null ? null : row.written().recordKey();
+        if (recordKey == null || plan.joins().get(join).primaryKey().isEmpty()) {
+            return null;
+        }
+        return new Output()
+                .writeFixed(aliasPrefix(join, decoders.get(join).identity(recordKey)))
+                .writeFixed(entry)
+                .toArray();
+    }
+
+    private static byte[] aliasPrefix(int join, byte[] recordKey) {
+        return Stored.key(join, ALIAS).writeBytes(recordKey).toArray();
+    }
+
+    private byte[] entryOf(TableChange change) {
+        Output entry = Stored.key(change.join(), ROW).writeBytes(change.identity());
+        return (hasVersions(change.join()) ? entry.writeSortable(RowId.timeOf(change.id())) : entry).toArray();
+    }
+
+    private boolean hasVersions(int join) {
+        return plan.joins().get(join).time() != null;
+    }
+
+    private @Nullable Last read(byte[] entry) {
+        byte[] stored = store.get(entry);
+        if (stored == null) {
+            return null;
+        }
+        Input in = Stored.open(stored);
+        return new Last(Written.read(in), in.readOptional());
+    }
+
+    private void index(int join, byte[] id, byte @Nullable [] stored) {
+        outlet.index(join, RowId.home(id, outlet), id, stored);
+    }
+}

@@ -1,0 +1,37 @@
+package dev.kmerge.join;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A reading on its way to another task, or into a store. It holds sources only, not what joins have made of them, so it
+ * stays good when the job's columns change.
+ *
+ * @param source the reading's row, in the shape with the id {@code shapeId}; null until it has been decoded
+ * @param partners for each join that it has passed, the stored table row, or {@link #MISSED}
+ */
+public record Parcel(
+        Origin origin, Arrival arrival, long shapeId, byte @Nullable [] source, int start, List<byte[]> partners) {
+    static final byte[] MISSED = {};
+
+    /** How a reading came to the job. */
+    public enum Arrival {
+        LIVE,
+        BACKLOG,
+        REPLAYED
+    }
+
+    /** A dead letter's original record, to be joined again from the start. */
+    public static Parcel replayed(Origin origin) {
+        return new Parcel(origin, Arrival.REPLAYED, 0, null, 0, List.of());
+    }
+
+    /** At least the bytes that it takes in a pack. */
+    public int size() {
+        int size = 400 + origin.sizeWithoutValue() + (origin.value() == null ? 0 : origin.value().length);
+        for (int i = 0; i < partners.size(); i++) {
+            size += 5 + partners.get(i).length;
+        }
+        return size + (source == null || source == origin.value() ? 0 : source.length);
+    }
+}

@@ -1,0 +1,73 @@
+package dev.kmerge.join;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.dynatrace.hash4j.hashing.Hasher64;
+import com.dynatrace.hash4j.hashing.Hashing;
+import dev.kmerge.codec.Input;
+import dev.kmerge.codec.Output;
+import java.util.Arrays;
+import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The key of a row in a join's index: its join key, its time in an as-of join, then its identity. So the rows of one
+ * join key stand together, in the order of their times.
+ */
+public final class RowId {
+    // Held readings are stored with this hash, so its algorithm is part of their format.
+    private static final Hasher64 HASHER = Hashing.komihash5_0();
+
+    private RowId() {}
+
+    public static byte[] of(byte @Nullable [] key, OptionalLong time, byte[] identity) {
+        Output id = new Output((key == null ? 0 : key.length) + identity.length + 20).writeOptional(key);
+        time.ifPresent(id::writeSortable);
+        return id.writeFixed(identity).toArray();
+    }
+
+    /** The join key in an id; null for a row that has none. */
+    public static byte @Nullable [] keyOf(byte[] id) {
+        return new Input(id, 0).readOptional();
+    }
+
+    static long hash(byte[] key) {
+        return HASHER.hashBytesToLong(key);
+    }
+
+    /** What all ids with this join key start with. */
+    static byte[] prefix(byte[] key) {
+        return new Output(key.length + 10).writeBytes(key).toArray();
+    }
+
+    /** What all ids with this join key and time start with. */
+    static byte[] prefix(byte[] key, long time) {
+        return of(key, OptionalLong.of(time), new byte[0]);
+    }
+
+    static boolean hasKey(byte[] id, byte[] key) {
+        Input in = new Input(id, 0);
+        return in.readLong() == key.length
+                && Arrays.equals(id, in.position(), in.position() + key.length, key, 0, key.length);
+    }
+
+    /** The time in the id of an as-of join's row. */
+    static long timeOf(byte[] id) {
+        return pastKey(id).readSortable();
+    }
+
+    static byte[] identityOf(byte[] id, boolean hasTime) {
+        return Arrays.copyOfRange(id, pastKey(id).position() + (hasTime ? Long.BYTES : 0), id.length);
+    }
+
+    /** The task that holds the row. Rows without a key are spread by their identity. */
+    static int home(byte[] id, Outlet outlet) {
+        return outlet.homeOf(requireNonNullElse(keyOf(id), id));
+    }
+
+    private static Input pastKey(byte[] id) {
+        Input in = new Input(id, 0);
+        in.skip(Math.max(0, in.readInt()));
+        return in;
+    }
+}

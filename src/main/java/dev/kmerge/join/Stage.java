@@ -1,0 +1,254 @@
+package dev.kmerge.join;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.kmerge.codec.BadRecord;
+import dev.kmerge.join.Matcher.Verdict;
+import dev.kmerge.join.Parcel.Arrival;
+import dev.kmerge.plan.JoinPlan;
+import dev.kmerge.spec.AsOf;
+import dev.kmerge.spec.Join;
+import java.util.BitSet;
+import java.util.List;
+import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
+
+/** One join in one task: decides whether a reading goes to another task, joins, waits or misses. */
+final class Stage {
+    private final Task task;
+    private final Pipeline pipeline;
+    private final Turn turn;
+    private final JoinPlan plan;
+    private final Table table;
+    private final Matcher matcher;
+    private final Emitter emitter;
+    private final Misses misses;
+    private final HeldReadings held;
+    private final BitSet keySuppliers;
+    private final @Nullable FirstReadings firstReadings;
+    private final @Nullable SilentRows silentRows;
+    private final @Nullable OldVersions oldVersions;
+    private final int number;
+    private final long patience;
+    private final boolean isAsOf;
+    private final boolean isRouted;
+    private final boolean keepsOrder;
+    private boolean isBehind;
+
+    Stage(Task task, Pipeline pipeline, Turn turn, int number, @Nullable Stage next) {
+        this.task = task;
+        this.pipeline = pipeline;
+        this.turn = turn;
+        this.number = number;
+        plan = task.plan().joins().get(number);
+        table = task.tables().get(number);
+        matcher = new Matcher(plan, table, task.formats().shapes());
+        emitter = new Emitter(task, plan, matcher.rows(), next);
+        misses = new Misses(plan);
+        held = new HeldReadings(number, task.state());
+        keySuppliers = task.plan().keySuppliers(number);
+        Join spec = plan.spec();
+        firstReadings = spec.validate().uniqueLeft() ? new FirstReadings(number, task.state()) : null;
+        silentRows = spec.how().keepsRight() ? new SilentRows(number, task.state(), spec.rightOnlyAfter()) : null;
+        OptionalLong history = plan.lengthOf(AsOf::history);
+        oldVersions = history.isPresent()
+                ? new OldVersions((VersionedTable) table, requireNonNull(plan.time()), history.getAsLong())
+                : null;
+        patience = task.isBounded() ? 0 : spec.patience().toMillis();
+        isAsOf = spec.asOf() != null;
+        isRouted = task.outlet().partitions() > 1 && (!plan.isBroadcast() || firstReadings != null);
+        // Without a key there is no order to keep, and one miss would hold up every reading.
+        keepsOrder = isAsOf || !plan.leftKey().isEmpty();
+    }
+
+    Emitter emitter() {
+        return emitter;
+    }
+
+    HeldReadings held() {
+        return held;
+    }
+
+    void offer(Reading reading) {
+        try {
+            byte[] key = matcher.keyOf(reading.row());
+            if (key == null) {
+                missForNull(reading);
+                return;
+            }
+            int home = isRouted ? task.outlet().homeOf(key) : task.partition();
+            if (home == task.partition()) {
+                admit(reading, key, RowId.hash(key));
+                return;
+            }
+            Parcel parcel = parcel(reading, key);
+            if (parcel != null) {
+                pipeline.handOver(home, parcel);
+            }
+        } catch (BadRecord e) {
+            report(Misses.badRecord(reading.origin(), plan.spec().name(), e));
+        }
+    }
+
+    private void missForNull(Reading reading) {
+        if (keySuppliers.stream().noneMatch(reading::missed)) {
+            report(misses.nullKey(reading.origin()));
+        }
+        emitter.leftOnly(reading, null);
+    }
+
+    private void admit(Reading reading, byte[] key, long hash) {
+        if (firstReadings != null && matcher.counts(reading.row(), key, hash)) {
+            String rival = firstReadings.rival(key, reading);
+            if (rival != null) {
+                report(misses.repeatedReading(reading.origin(), key, rival));
+                return;
+            }
+        }
+        if (turn.isSpent() && !isAsOf) {
+            // Repeated keys or a long scan have used up the turn, so the rest of the batch is put off.
+            hold(reading, key, hash);
+            held.retry(hash);
+            isBehind = true;
+        } else if ((keepsOrder && held.has(hash))
+                || (isAsOf && patience > 0 && reading.arrival() == Arrival.LIVE)
+                || !settle(reading, key, hash, isAsOf || patience == 0)) {
+            hold(reading, key, hash);
+        }
+    }
+
+    /** Joins the reading or reports it, and returns false where it may still wait for a partner instead. */
+    private boolean settle(Reading reading, byte[] key, long hash, boolean isLastChance) {
+        Verdict verdict = matcher.match(reading.row(), key, hash);
+        List<TableRow> partners = matcher.partners();
+        turn.spend(Math.max(0, matcher.examined() - 1));
+        if (silentRows != null) {
+            partners.forEach(silentRows::matched);
+        }
+        if (verdict == Verdict.MATCHED) {
+            for (int i = 0; i < partners.size(); i++) {
+                emitter.both(reading, key, partners.get(i));
+            }
+        } else if (verdict == Verdict.REPEATED) {
+            report(misses.of(verdict, reading.origin(), key, partners));
+        } else if (isLastChance) {
+            report(misses.of(verdict, reading.origin(), key, partners));
+            emitter.leftOnly(reading, key);
+        } else {
+            return false;
+        }
+        return true;
+    }
+
+    private boolean settleHeld(Parcel parcel, boolean isLastChance) {
+        Reading reading = pipeline.open(parcel);
+        try {
+            byte[] key = reading == null ? null : matcher.keyOf(reading.row());
+            if (reading != null && key != null) {
+                return settle(reading, key, RowId.hash(key), isLastChance);
+            } else if (reading != null) {
+                missForNull(reading);
+            }
+        } catch (BadRecord e) {
+            report(Misses.badRecord(parcel.origin(), plan.spec().name(), e));
+        }
+        return true;
+    }
+
+    private void hold(Reading reading, byte[] key, long hash) {
+        Parcel parcel = parcel(reading, key);
+        if (parcel != null) {
+            held.hold(parcel, hash, turn.now());
+        }
+    }
+
+    /** Null, after a dead letter, where the reading is too large to be stored or sent on. */
+    private @Nullable Parcel parcel(Reading reading, byte[] key) {
+        Parcel parcel = reading.parcel(task.formats().shapes());
+        if (parcel.size() <= task.outlet().largestInternal()) {
+            return parcel;
+        }
+        report(misses.tooLargeToCarry(
+                reading.origin(), key, parcel.size(), task.outlet().largestInternal()));
+        return null;
+    }
+
+    private void report(DeadLetter letter) {
+        task.tally().report(letter, task.outlet());
+    }
+
+    /** The table is loaded: from here on it is cached, and whatever waits is tried against it. */
+    void open() {
+        table.warm();
+        if (!isAsOf) {
+            held.retryAll();
+        }
+    }
+
+    void tableChanged(byte[] id, byte @Nullable [] stored) {
+        if (silentRows != null) {
+            silentRows.changed(id, stored != null);
+        }
+        byte[] key = RowId.keyOf(id);
+        if (key != null) {
+            table.changed(key, id, stored);
+            keyChanged(key);
+        }
+    }
+
+    void sharedTableChanged(byte[] key) {
+        table.forget(key);
+        keyChanged(key);
+    }
+
+    private void keyChanged(byte[] key) {
+        if (!isAsOf && held.size() > 0) {
+            held.retry(RowId.hash(key));
+        }
+        if (oldVersions != null && task.outlet().homeOf(key) == task.partition()) {
+            oldVersions.changed(key);
+        }
+    }
+
+    /** Lets go of the readings whose station has come or whose time is up. */
+    void release() {
+        held.sweep(turn, keepsOrder, parcel -> settleHeld(parcel, false));
+        isBehind &= held.isRetrying();
+        // Under a condition, a reading may wait only because an earlier one of its key does.
+        boolean freesOthers = !isAsOf && keepsOrder && plan.condition() != null;
+        held.expire(patience == 0 ? Long.MAX_VALUE : turn.now() - patience, turn, (parcel, hash) -> {
+            settleHeld(parcel, true);
+            if (freesOthers) {
+                held.retry(hash);
+            }
+        });
+    }
+
+    /** Does what the table needs as time passes. */
+    void tend(boolean isCaughtUp, boolean isFinishing) {
+        if (silentRows != null) {
+            silentRows.advance(turn.now(), isCaughtUp && !isBehind, isFinishing);
+            if (!held.isRetrying()) {
+                silentRows.release(
+                        turn,
+                        id -> emitter.rightOnly(
+                                new TableRow(id, requireNonNull(table.index().get(id))), turn.now()));
+            }
+        }
+        if (oldVersions != null) {
+            oldVersions.drop(turn, id -> pipeline.dropVersion(number, id));
+        }
+    }
+
+    boolean isBehind() {
+        return isBehind;
+    }
+
+    boolean isBusy() {
+        return held.size() > 0 || (silentRows != null && silentRows.hasDue());
+    }
+
+    boolean hasSilentRows() {
+        return silentRows != null && !silentRows.isEmpty();
+    }
+}

@@ -1,0 +1,25 @@
+package dev.kmerge.join;
+
+import dev.kmerge.plan.JoinPlan;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+
+/** A join's index, behind a cache of bounded size. One thread uses it. */
+public sealed interface Table permits KeyedTable, VersionedTable {
+
+    /** The table of this join, whose cache takes about {@code cacheBytes} of heap. */
+    static Table of(JoinPlan plan, SortedStore index, LongSupplier cacheBytes) {
+        return plan.time() == null ? new KeyedTable(index, cacheBytes) : new VersionedTable(index, cacheBytes);
+    }
+
+    SortedStore index();
+
+    /** Starts the cache afresh, once the index is loaded. */
+    void warm();
+
+    /** Follows a change that the index already has; null is a deletion. */
+    void changed(byte[] key, byte[] id, byte @Nullable [] stored);
+
+    /** Follows a change that another thread made, by reading the key again when it is next needed. */
+    void forget(byte[] key);
+}

@@ -1,0 +1,60 @@
+package dev.kmerge.join;
+
+import dev.kmerge.codec.Output;
+import dev.kmerge.codec.Row;
+import dev.kmerge.codec.Shape;
+import org.jspecify.annotations.Nullable;
+
+/** A row of a table as the index stores it, with what a join has worked out from it so far. */
+public final class TableRow {
+    private static final int OVERHEAD_BYTES = 120;
+
+    final byte[] id;
+    final byte[] stored;
+
+    /** The next row with the same key, in a {@link KeyedTable}. */
+    @Nullable
+    TableRow next;
+
+    /** Whether it was looked up since the cache last made room. */
+    boolean isUsed;
+
+    /** Whether it is on record as having matched, for a right or outer join. */
+    boolean hasMatched;
+
+    @Nullable
+    Shape shape;
+
+    byte @Nullable [] tail;
+    private @Nullable Row row;
+
+    TableRow(byte[] id, byte[] stored) {
+        this.id = id;
+        this.stored = stored;
+    }
+
+    /** The value that the index holds for a row: its source's own bytes, so that other columns need no rebuild. */
+    public static byte[] store(Written written, long shapeId, Row row) {
+        Output out = written.write(Stored.begin(new Output(row.bytes().length + 96)));
+        return out.writeSortable(shapeId)
+                .writeFixed(row.bytes(), row.start(), row.bytes().length)
+                .toArray();
+    }
+
+    public Written written() {
+        return Written.read(Stored.open(stored));
+    }
+
+    /** The row, kept for the next condition that needs it. */
+    Row row(StoredRows rows) {
+        if (row == null) {
+            row = rows.tableRow(stored);
+        }
+        return row;
+    }
+
+    /** About how much heap it takes once it has been joined. */
+    int weight() {
+        return OVERHEAD_BYTES + id.length + 2 * stored.length;
+    }
+}
