@@ -8,11 +8,11 @@ import org.jspecify.annotations.Nullable;
 /** Reads the values that one writer's schema describes. */
 final class AvroRows implements RowDecoder {
     /** A field of a change event that holds a row or null. */
-    private record Image(Schema.Field field, Shape shape, UnaryOperator<Row> projection) {}
+    private record Image(Schema.Field field, Shape shape, UnaryOperator<Row> evolution) {}
 
     private final Shape writer;
     private final int start;
-    private final UnaryOperator<Row> projection;
+    private final UnaryOperator<Row> evolution;
     private final Schema.@Nullable Field op;
     private final @Nullable Image before;
     private final @Nullable Image after;
@@ -30,11 +30,11 @@ final class AvroRows implements RowDecoder {
         before = unwrap ? image(shapes, schema, "before", reader) : null;
         after = unwrap ? image(shapes, schema, "after", reader) : null;
         if (envelope == Envelope.DEBEZIUM) {
-            projection = Projection.refusing(Debezium.ABSENT);
+            evolution = Evolution.refusing(Debezium.ABSENT);
         } else if (event && reader != null && reader.schema().getField("after") == null) {
-            projection = Projection.refusing(Debezium.NEEDED);
+            evolution = Evolution.refusing(Debezium.NEEDED);
         } else {
-            projection = towards(reader, writer);
+            evolution = towards(reader, writer);
         }
     }
 
@@ -44,7 +44,7 @@ final class AvroRows implements RowDecoder {
     }
 
     private static UnaryOperator<Row> towards(@Nullable Shape reader, Shape writer) {
-        return reader == null ? UnaryOperator.identity() : Projection.of(writer, reader);
+        return reader == null ? UnaryOperator.identity() : Evolution.of(writer, reader);
     }
 
     @Override
@@ -54,7 +54,7 @@ final class AvroRows implements RowDecoder {
         }
         Row whole = writer.check(value, start);
         if (op == null) {
-            return projection.apply(whole);
+            return evolution.apply(whole);
         }
         Input code = valueOf(whole, op);
         if (Debezium.deletes(code == null ? "" : code.readString())) {
@@ -78,7 +78,7 @@ final class AvroRows implements RowDecoder {
             return null;
         }
         byte[] row = in.readFixed(event.offsetOf(image.field().pos() + 1) - in.position());
-        return image.projection().apply(image.shape().trust(row, 0));
+        return image.evolution().apply(image.shape().trust(row, 0));
     }
 
     private static @Nullable Input valueOf(Row event, Schema.Field field) {

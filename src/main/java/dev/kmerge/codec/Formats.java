@@ -15,6 +15,7 @@ import dev.kmerge.spec.Source;
 import dev.kmerge.spec.Source.Envelope;
 import dev.kmerge.spec.Source.KeyFormat;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import org.apache.avro.Schema;
 import org.apache.avro.SchemaParseException;
 
@@ -22,6 +23,7 @@ import org.apache.avro.SchemaParseException;
 public final class Formats implements AutoCloseable {
     private final Shapes shapes = new Shapes();
     private final Registry registry;
+    private final Map<Source, Schema> jsonKeyTypes = new ConcurrentHashMap<>();
 
     /** Formats for a cluster with these client properties, among them the registry's. */
     public Formats(Map<String, String> properties) {
@@ -38,6 +40,15 @@ public final class Formats implements AutoCloseable {
      */
     public void waitOutOutages() {
         registry.waitOutOutages();
+    }
+
+    /** Gives a key column that is read from JSON this type, unless the source's schema gives it another. */
+    public void expectKey(Source source, Schema type) {
+        jsonKeyTypes.put(source, type);
+    }
+
+    private Schema jsonKeyType(Source source) {
+        return jsonKeyTypes.getOrDefault(source, Schema.create(Schema.Type.STRING));
     }
 
     /** The shape of the source's rows: its own schema or the registry's latest, with the key column if it has one. */
@@ -69,7 +80,8 @@ public final class Formats implements AutoCloseable {
 
     private Schema latestRow(Source source) {
         String subject = source.topic() + "-value";
-        Schema latest = latest(subject, "if the topic is avro-confluent and still empty, give a schema file, else check its format");
+        Schema latest = latest(
+                subject, "if the topic is avro-confluent and still empty, give a schema file, else check its format");
         if (latest.getType() != Schema.Type.RECORD) {
             throw new Failure("The subject '" + subject + "' describes "
                     + latest.getType().getName() + ", not a record.");
@@ -83,7 +95,7 @@ public final class Formats implements AutoCloseable {
 
     private Schema keyType(Source source, String column) {
         if (source.keyFormat() != KeyFormat.AVRO_CONFLUENT) {
-            return KeyColumn.typeOf(source);
+            return KeyColumn.typeOf(source, jsonKeyType(source));
         }
         String subject = source.topic() + "-key";
         try {
@@ -110,7 +122,9 @@ public final class Formats implements AutoCloseable {
             case AVRO_CONFLUENT -> new ConfluentRows(registry, shapes, source.envelope(), reader);
             case JSON -> new JsonRows(shapes, requireNonNull(reader), source.envelope());
         };
-        RowDecoder rows = source.keyColumn() == null ? values : new KeyColumn(values, source, shapes, registry);
+        RowDecoder rows = source.keyColumn() == null
+                ? values
+                : new KeyColumn(values, source, shapes, registry, jsonKeyType(source));
         return new SourceDecoder(rows, source, reader, registry);
     }
 

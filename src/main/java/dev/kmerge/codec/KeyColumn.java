@@ -31,7 +31,7 @@ final class KeyColumn implements RowDecoder {
     private final JsonKeys json = new JsonKeys();
     private final Output avro = new Output();
 
-    KeyColumn(RowDecoder values, Source source, Shapes shapes, Registry registry) {
+    KeyColumn(RowDecoder values, Source source, Shapes shapes, Registry registry, Schema usual) {
         this.values = values;
         this.shapes = shapes;
         name = requireNonNull(source.keyColumn());
@@ -39,7 +39,7 @@ final class KeyColumn implements RowDecoder {
         if (format == KeyFormat.AVRO_CONFLUENT) {
             readings = new PerSchemaId<>(registry, this::framed)::of;
         } else {
-            Schema type = typeOf(source);
+            Schema type = typeOf(source, usual);
             Reading only = reading(
                     type,
                     switch (format) {
@@ -52,13 +52,14 @@ final class KeyColumn implements RowDecoder {
         }
     }
 
-    /** The column's type, for a key that is not framed. JSON has no types, so there the source's schema may give it. */
-    static Schema typeOf(Source source) {
+    /** The column's type, for a key that is not framed. JSON has no types, so there the schema's or the usual one holds. */
+    static Schema typeOf(Source source, Schema usual) {
         Schema.Field declared = source.schema() == null ? null : source.schema().getField(source.keyColumn());
         return switch (source.keyFormat()) {
             case INT -> Schema.create(Schema.Type.INT);
             case LONG -> Schema.create(Schema.Type.LONG);
-            default -> declared != null ? declared.schema() : Schema.create(Schema.Type.STRING);
+            case JSON -> declared != null ? declared.schema() : usual;
+            default -> Schema.create(Schema.Type.STRING);
         };
     }
 

@@ -2,8 +2,11 @@ package dev.kmerge.plan;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.base.Strings;
 import dev.kmerge.codec.Formats;
+import dev.kmerge.codec.Scalar;
 import dev.kmerge.codec.Shape;
+import dev.kmerge.codec.Types;
 import dev.kmerge.problem.Mistakes;
 import dev.kmerge.problem.Misuse;
 import dev.kmerge.spec.Job;
@@ -28,6 +31,7 @@ public record Plan(Job job, Shape stream, List<JoinPlan> joins, Shape output) {
         List<JoinPlan> joins = new ArrayList<>();
         Shape left = stream;
         for (Join join : job.joins()) {
+            expectKey(join, left, formats);
             Shape right = shapeOf(join.table(), formats, mistakes);
             if (left == null || right == null) {
                 left = null;
@@ -42,6 +46,22 @@ public record Plan(Job job, Shape stream, List<JoinPlan> joins, Shape output) {
         }
         mistakes.throwIfAny();
         return new Plan(job, requireNonNull(stream), List.copyOf(joins), requireNonNull(left));
+    }
+
+    /** A key in JSON has no type of its own, so it takes that of the column it is compared with. */
+    private static void expectKey(Join join, @Nullable Shape left, Formats formats) {
+        int part = join.rightKeys().indexOf(Strings.nullToEmpty(join.table().keyColumn()));
+        if (left == null
+                || part < 0
+                || part >= join.leftKeys().size()
+                || !join.normalize().isEmpty()) {
+            return;
+        }
+        Schema.Field partner = left.schema().getField(join.leftKeys().get(part));
+        Scalar type = partner == null ? null : Scalar.of(Types.withoutNull(partner.schema()));
+        if (type != null && type.kind() != Scalar.Kind.TEXT) {
+            formats.expectKey(join.table(), type.schema());
+        }
     }
 
     /** Null where a mistake keeps the source's columns from being known. */

@@ -1,5 +1,6 @@
 package dev.kmerge.plan;
 
+import dev.kmerge.codec.json.Spellings;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
@@ -33,7 +34,7 @@ final class TypeNames {
     }
 
     private Schema adoptNamed(Schema type) {
-        String definition = type.toString();
+        String definition = Spellings.without(type);
         Schema known = adoptedByDefinition.get(definition);
         if (known != null) {
             return known;

@@ -16,8 +16,8 @@ import org.apache.avro.SchemaNormalization;
 import org.jspecify.annotations.Nullable;
 
 /** Turns rows of one writer's shape into the reader's, with as little work as the two allow. */
-final class Projection {
-    private Projection() {}
+final class Evolution {
+    private Evolution() {}
 
     static UnaryOperator<Row> of(Shape writer, Shape reader) {
         List<Schema.Field> fields = reader.schema().getFields();
