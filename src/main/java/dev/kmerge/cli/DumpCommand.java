@@ -6,12 +6,22 @@ import dev.kmerge.admin.Cluster;
 import dev.kmerge.admin.TopicReader;
 import dev.kmerge.codec.Formats;
 import dev.kmerge.files.Dumper;
+import dev.kmerge.join.DeadLetter;
+import dev.kmerge.plan.Plan;
 import dev.kmerge.problem.Misuse;
+import dev.kmerge.problem.Nearest;
 import dev.kmerge.spec.Format;
+import dev.kmerge.spec.Job;
+import dev.kmerge.spec.Join;
 import dev.kmerge.spec.SchemaFile;
+import dev.kmerge.spec.Sink;
 import dev.kmerge.spec.Source;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.avro.Schema;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -34,6 +44,12 @@ final class DumpCommand implements Runnable {
 
     @Option(names = "--schema", paramLabel = "AVSC", description = "The schema of its rows.")
     private @Nullable Path schema;
+
+    @Option(
+            names = "--topology",
+            paramLabel = "FILE",
+            description = "A job that reads or writes the topic, and so knows its schema and format.")
+    private @Nullable Path topology;
 
     @Option(
             names = "--format",
@@ -59,7 +75,7 @@ final class DumpCommand implements Runnable {
     public void run() {
         try (Cluster cluster = kafka.cluster()) {
             Formats formats = new Formats(cluster.properties());
-            Source source = source(cluster);
+            Source source = topology != null ? sourceIn(topology, formats) : source(cluster);
             try (TopicReader reader = new TopicReader(cluster, topic)) {
                 CommandLine console = spec.commandLine();
                 Dumper dumper = new Dumper(source, formats, style, console.getOut(), console.getErr()::println);
@@ -90,5 +106,31 @@ final class DumpCommand implements Runnable {
         }
         Format usual = cluster.properties().containsKey("schema.registry.url") ? Format.AVRO_CONFLUENT : Format.JSON;
         return Source.plain(topic, requireNonNullElse(format, usual), null);
+    }
+
+    private Source sourceIn(Path file, Formats formats) {
+        if (schema != null || format != null) {
+            throw new Misuse("--topology gives the schema and the format; leave out --schema and --format.");
+        }
+        Plan plan = Plan.read(file, formats);
+        Job job = plan.job();
+        Map<String, Source> sources = new LinkedHashMap<>();
+        Stream.of(
+                        Stream.of(job.stream()),
+                        job.joins().stream().map(Join::table),
+                        Stream.of(
+                                written(job.output(), plan.output().schema()),
+                                written(job.unmatched(), DeadLetter.SCHEMA)))
+                .flatMap(some -> some)
+                .forEach(source -> sources.putIfAbsent(source.topic(), source));
+        Source source = sources.get(topic);
+        if (source == null) {
+            throw new Misuse(file + " has no topic '" + topic + "'. " + Nearest.hint(topic, sources.keySet()));
+        }
+        return source;
+    }
+
+    private static Source written(Sink sink, Schema schema) {
+        return Source.plain(sink.topic(), sink.format(), schema);
     }
 }

@@ -33,7 +33,13 @@ import picocli.CommandLine.UnmatchedArgumentException;
         versionProvider = Main.Version.class)
 public final class Main {
     private static final List<Class<?>> COMMANDS = List.of(
-            BrokerCommand.class, LoadCommand.class, DumpCommand.class, SchemaCommand.class, GenerateCompletion.class);
+            BrokerCommand.class,
+            MergeCommand.class,
+            MergeAsOfCommand.class,
+            LoadCommand.class,
+            DumpCommand.class,
+            SchemaCommand.class,
+            GenerateCompletion.class);
 
     private Main() {}
 

@@ -222,9 +222,8 @@ final class Column {
         return Schema.create(type);
     }
 
-    /** {@link #type}, or null too where a cell is missing. */
-    Schema nullableType() {
-        Schema type = type();
+    /** The given type, or null too where a cell is missing. */
+    Schema orNull(Schema type) {
         boolean nullable = type.getType() == Schema.Type.STRING ? hasMissingText : hasGaps;
         return nullable || isEmpty() ? Types.nullable(type) : type;
     }

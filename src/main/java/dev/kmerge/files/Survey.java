@@ -67,7 +67,7 @@ public final class Survey {
         List<String> names = AvroNames.of(sheet.columns());
         List<Schema.Field> fields = new ArrayList<>();
         for (Column column : columns.values()) {
-            Schema type = column.nullableType();
+            Schema type = column.orNull(column.type());
             requireOneReading(column, type);
             column.surprise().ifPresent(notes);
             String name = names.get(column.index());

@@ -108,6 +108,29 @@ class LoadAndDumpIT {
     }
 
     @Test
+    void aTopologyKnowsEveryTopicOfItsJob() throws IOException {
+        Path file = write("f.csv", "k,v\n1,x\n");
+        write("f.avsc", Outcome.of("schema", file).out());
+        Path job = write("f.yaml", """
+        name: f
+        stream: {topic: f, schema: f.avsc}
+        joins:
+          - merge: {table: {topic: f-table, schema: f.avsc, format: json}, on: k}
+        output: {topic: f-out}
+        """);
+        kmerge("load", "f", file).lines();
+        kmerge("load", "f-table", file, "--format", "json").lines();
+        kmerge("load", "f-out", write("f-out.csv", "k,v_x,v_y\n1,x,y\n")).lines();
+        kmerge("load", "f-out-unmatched", write("none.csv", "k\n")).lines();
+        assertThat(kmerge("dump", "f", "--topology", job).lines()).containsExactly("k,v", "1,x");
+        assertThat(kmerge("dump", "f-table", "--topology", job).lines()).containsExactly("k,v", "1,x");
+        assertThat(kmerge("dump", "f-table").lines()).containsExactly("k,v", "1,x");
+        assertThat(kmerge("dump", "f-out", "--topology", job).lines()).containsExactly("k,v_x,v_y", "1,x,y");
+        assertThat(kmerge("dump", "f-out-unmatched", "--topology", job).out()).startsWith("reason,join,key,");
+        assertThat(kmerge("dump", "f-ot", "--topology", job).failure(2)).contains("Did you mean 'f-out'?");
+    }
+
+    @Test
     void aBadFileLoadsNothing() throws IOException {
         Path ragged = write("d.csv", "a,b\n" + "1,2\n".repeat(1000) + "3\n");
         assertThat(kmerge("load", "d", ragged).failure(1)).contains("line 1002");

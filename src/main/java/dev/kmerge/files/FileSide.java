@@ -1,0 +1,123 @@
+package dev.kmerge.files;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.base.Strings;
+import dev.kmerge.codec.Output;
+import dev.kmerge.codec.Row;
+import dev.kmerge.codec.Scalar;
+import dev.kmerge.codec.Shape;
+import dev.kmerge.codec.Shapes;
+import dev.kmerge.codec.Types;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.regex.Pattern;
+import org.apache.avro.Schema;
+import org.jspecify.annotations.Nullable;
+
+/** One file of a join. Only the columns that matching reads become an Avro row; all cells stay beside it as typed. */
+final class FileSide {
+    private static final Pattern CEL_STRING = Pattern.compile("\"(?:\\\\.|[^\"\\\\])*+\"|'(?:\\\\.|[^'\\\\])*+'");
+
+    private final Survey survey;
+    private final List<String> avroNames;
+    private final List<Integer> whereColumns;
+    private final Map<Integer, Schema> types = new LinkedHashMap<>();
+    private final Map<Integer, Scalar.Kind> kinds = new HashMap<>();
+    private final List<CellEncoder> encoders = new ArrayList<>();
+    private final Output avro = new Output();
+    private @Nullable Shape shape;
+
+    /**
+     * Checks the whole file, and learns what some of its columns hold.
+     *
+     * @param variable what {@code where} calls this side
+     */
+    FileSide(Sheet sheet, Set<Integer> columns, String variable, @Nullable String where) {
+        avroNames = AvroNames.of(sheet.columns());
+        whereColumns = Pattern.compile("(?<![\\w.])" + variable + "\\s*\\.\\s*(\\w+)")
+                .matcher(CEL_STRING.matcher(Strings.nullToEmpty(where)).replaceAll("''"))
+                .results()
+                .map(name -> sheet.require(name.group(1)))
+                .toList();
+        survey = new Survey(sheet, column -> columns.contains(column) || whereColumns.contains(column));
+    }
+
+    Sheet sheet() {
+        return survey.sheet();
+    }
+
+    long rows() {
+        return survey.rows();
+    }
+
+    Column column(int index) {
+        return survey.column(index);
+    }
+
+    Column column(String name) {
+        return column(sheet().require(name));
+    }
+
+    String avroName(String name) {
+        return avroNames.get(sheet().require(name));
+    }
+
+    /** Makes the column part of the Avro row. */
+    void readAs(Column column, Schema type) {
+        survey.requireOneReading(column, type);
+        types.putIfAbsent(column.index(), type);
+    }
+
+    /** Adds the columns of {@code where} to the keys, and settles the shape of the Avro rows. */
+    Shape settle(Shapes shapes, String recordName, Consumer<String> notes) {
+        for (int index : whereColumns) {
+            if (!types.containsKey(index)) {
+                readAs(column(index), Types.withoutNull(column(index).type()));
+                column(index).surprise().ifPresent(notes);
+            }
+        }
+        List<Schema.Field> fields = new ArrayList<>();
+        types.forEach((index, type) -> {
+            Schema field = column(index).orNull(type);
+            fields.add(Survey.field(avroNames.get(index), field, null));
+            encoders.add(new CellEncoder(column(index), field));
+        });
+        shape = shapes.of(Schema.createRecord(recordName, null, null, false, fields));
+        return shape;
+    }
+
+    /** Whether matching reads the column. */
+    boolean isMatched(int column) {
+        return types.containsKey(column);
+    }
+
+    Row avroOf(long line, @Nullable String[] cells) {
+        avro.clear();
+        for (CellEncoder encoder : encoders) {
+            encoder.write(line, cells, avro);
+        }
+        return requireNonNull(shape).trust(avro.toArray(), 0);
+    }
+
+    /** What the column's cells are compared as: a key as its partner is, and any other as a key like itself would be. */
+    Scalar.Kind kind(int index) {
+        return kinds.computeIfAbsent(index, unused -> {
+            Column column = column(index);
+            Schema type = types.getOrDefault(index, KeyTypes.of(column, column, false));
+            survey.requireOneReading(column, type);
+            Scalar scalar = Scalar.of(type);
+            return scalar == null ? Scalar.Kind.TEXT : scalar.kind();
+        });
+    }
+
+    @Nullable
+    Value value(int index, @Nullable String[] cells) {
+        return Value.of(column(index), kind(index), cells[index]);
+    }
+}

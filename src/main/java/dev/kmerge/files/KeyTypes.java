@@ -1,0 +1,69 @@
+package dev.kmerge.files;
+
+import dev.kmerge.problem.Failure;
+import dev.kmerge.spec.AsOf;
+import dev.kmerge.spec.Join;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.apache.avro.LogicalTypes;
+import org.apache.avro.Schema;
+
+/** Chooses the types under which two files' key columns are compared. */
+final class KeyTypes {
+    private static final int WIDE_PRECISION = 350;
+    private static final int WIDE_SCALE = 30;
+
+    private KeyTypes() {}
+
+    /** Types the join's keys and times on both sides. */
+    static void assign(Join join, FileSide left, FileSide right, Consumer<String> notes) {
+        AsOf asOf = join.asOf();
+        if (asOf != null) {
+            Column ours = left.column(asOf.leftOn());
+            Column theirs = right.column(asOf.rightOn());
+            for (Column time : List.of(ours, theirs)) {
+                Optional<String> stray = time.whyText();
+                if (stray.isPresent()) {
+                    throw new Failure(
+                            stray.get() + " merge-asof needs numbers or dates; --date-format names a spelling.");
+                }
+            }
+            AsOf.Span tolerance = asOf.tolerance();
+            boolean preferDates = tolerance == null || tolerance.isDuration();
+            left.readAs(ours, of(ours, theirs, preferDates));
+            right.readAs(theirs, of(theirs, ours, preferDates));
+        }
+        for (int i = 0; i < join.leftKeys().size(); i++) {
+            Column ours = left.column(join.leftKeys().get(i));
+            Column theirs = right.column(join.rightKeys().get(i));
+            left.readAs(ours, of(ours, theirs, false));
+            right.readAs(theirs, of(theirs, ours, false));
+            warn(ours, theirs, notes);
+            warn(theirs, ours, notes);
+        }
+    }
+
+    /** One stray cell makes both columns text, and 07005 no longer equals 7005. */
+    private static void warn(Column column, Column other, Consumer<String> notes) {
+        boolean otherIsTyped = !other.isEmpty() && (other.holdsNumbers() || other.holdsDates());
+        (otherIsTyped ? column.whyText() : column.surprise()).ifPresent(notes);
+    }
+
+    /** The type of {@code column} when it is compared with {@code other}. 20240131 is both a date and a number. */
+    static Schema of(Column column, Column other, boolean preferDates) {
+        boolean numbers = column.holdsNumbers() && other.holdsNumbers();
+        if (column.holdsDates() && other.holdsDates() && (preferDates || !numbers)) {
+            Schema own = column.dateType();
+            return own.getType() == Schema.Type.INT ? other.dateType() : own;
+        } else if (numbers && column.fitsLong()) {
+            return Schema.create(Schema.Type.LONG);
+        } else if (numbers) {
+            return column.fitsDouble()
+                    ? Schema.create(Schema.Type.DOUBLE)
+                    : LogicalTypes.decimal(WIDE_PRECISION, WIDE_SCALE).addToSchema(Schema.create(Schema.Type.BYTES));
+        }
+        return Schema.create(
+                column.holdsBooleans() && other.holdsBooleans() ? Schema.Type.BOOLEAN : Schema.Type.STRING);
+    }
+}
