@@ -1,6 +1,5 @@
 package dev.kmerge.admin;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toMap;
 
@@ -20,6 +19,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.function.Supplier;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.Config;
 import org.apache.kafka.clients.admin.DescribeClusterOptions;
 import org.apache.kafka.clients.admin.ListOffsetsOptions;
 import org.apache.kafka.clients.admin.ListOffsetsResult;
@@ -34,6 +34,7 @@ import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.errors.ApiException;
 import org.apache.kafka.common.errors.AuthenticationException;
 import org.apache.kafka.common.errors.TimeoutException;
@@ -131,15 +132,31 @@ public final class Cluster implements AutoCloseable {
 
     /** The topic as the cluster describes it; empty where it does not exist. */
     public Optional<TopicDescription> find(String topic) {
-        try {
-            return Optional.of(await(requireNonNull(
-                    admin().describeTopics(List.of(topic)).topicNameValues().get(topic))));
-        } catch (Failure e) {
-            if (e.getCause() instanceof UnknownTopicOrPartitionException) {
-                return Optional.empty();
+        return Optional.ofNullable(describe(List.of(topic)).get(topic));
+    }
+
+    /** Those of the topics that exist, by name. */
+    public Map<String, TopicDescription> describe(Collection<String> topics) {
+        Map<String, TopicDescription> found = new HashMap<>();
+        admin().describeTopics(topics).topicNameValues().forEach((topic, description) -> {
+            try {
+                found.put(topic, await(description));
+            } catch (Failure e) {
+                if (!(e.getCause() instanceof UnknownTopicOrPartitionException)) {
+                    throw e;
+                }
             }
-            throw e;
-        }
+        });
+        return found;
+    }
+
+    /** The settings of topics that exist, by name. */
+    public Map<String, Config> settingsOf(Collection<String> topics) {
+        List<ConfigResource> resources = topics.stream()
+                .map(topic -> new ConfigResource(ConfigResource.Type.TOPIC, topic))
+                .toList();
+        return await(admin().describeConfigs(resources).all()).entrySet().stream()
+                .collect(toMap(entry -> entry.getKey().name(), Map.Entry::getValue));
     }
 
     /** The partitions of a topic that must exist. */

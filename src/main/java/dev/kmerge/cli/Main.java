@@ -33,6 +33,8 @@ import picocli.CommandLine.UnmatchedArgumentException;
         versionProvider = Main.Version.class)
 public final class Main {
     private static final List<Class<?>> COMMANDS = List.of(
+            RunCommand.class,
+            CheckCommand.class,
             BrokerCommand.class,
             MergeCommand.class,
             MergeAsOfCommand.class,

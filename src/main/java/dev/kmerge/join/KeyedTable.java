@@ -21,6 +21,7 @@ final class KeyedTable implements Table {
     // A key's first row leads to its others. One that holds NOTHING or UNKNOWN only says that much about the key.
     private final Long2ObjectOpenHashMap<TableRow> firstRows = new Long2ObjectOpenHashMap<>(1024, 0.6f);
     private long weight;
+    private boolean isWarm;
     private boolean isComplete;
 
     KeyedTable(SortedStore index, LongSupplier cacheBytes) {
@@ -64,8 +65,10 @@ final class KeyedTable implements Table {
 
     @Override
     public void warm() {
-        firstRows.clear();
-        weight = 0;
+        if (isWarm) {
+            return;
+        }
+        isWarm = true;
         isComplete = true;
         long room = cacheBytes.getAsLong();
         List<TableRow> rows = new ArrayList<>();

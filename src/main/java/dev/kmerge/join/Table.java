@@ -14,8 +14,8 @@ public sealed interface Table permits KeyedTable, VersionedTable {
 
     SortedStore index();
 
-    /** Starts the cache afresh, once the index is loaded. */
-    void warm();
+    /** Fills the cache, the first time that it is called. The index must be loaded by then. */
+    default void warm() {}
 
     /** Follows a change that the index already has; null is a deletion. */
     void changed(byte[] key, byte[] id, byte @Nullable [] stored);

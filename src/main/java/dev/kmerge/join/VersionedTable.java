@@ -143,12 +143,6 @@ final class VersionedTable implements Table {
     }
 
     @Override
-    public void warm() {
-        histories.clear();
-        weight = 0;
-    }
-
-    @Override
     public void changed(byte[] key, byte[] id, byte @Nullable [] stored) {
         makeRoom();
         History history = histories.get(RowId.hash(key));

@@ -169,9 +169,12 @@ public final class TopologyFile {
             return switch (text.toLowerCase(Locale.ROOT)) {
                 case "earliest" -> Source.EARLIEST;
                 case "latest" -> Source.LATEST;
-                default -> OffsetDateTime.parse(text.replace(' ', 'T')).toInstant();
+                default ->
+                    Instant.ofEpochMilli(OffsetDateTime.parse(text.replace(' ', 'T'))
+                            .toInstant()
+                            .toEpochMilli());
             };
-        } catch (DateTimeParseException e) {
+        } catch (DateTimeParseException | ArithmeticException e) {
             section.mistake(
                     "start",
                     "'start' is earliest, latest or an instant with its zone, such as 2026-03-01T08:00:00Z, not '"

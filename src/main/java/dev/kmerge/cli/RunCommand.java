@@ -1,0 +1,78 @@
+package dev.kmerge.cli;
+
+import dev.kmerge.admin.Cluster;
+import dev.kmerge.codec.Formats;
+import dev.kmerge.monitor.Monitor;
+import dev.kmerge.plan.Plan;
+import dev.kmerge.problem.Failure;
+import dev.kmerge.streams.JobRun;
+import java.io.PrintWriter;
+import java.nio.file.Path;
+import java.time.Duration;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+@Command(
+        name = "run",
+        description = "Run a topology. Start more copies to scale out.",
+        footer =
+                "%nExamples:%n  kmerge run topology/stations.yaml%n  kmerge run topology/stations.yaml --until-end --bootstrap-server kafka:9092")
+final class RunCommand implements Runnable {
+    private static final Duration GLANCE = Duration.ofMillis(100);
+
+    @Spec
+    private CommandSpec spec;
+
+    @Parameters(paramLabel = "TOPOLOGY", description = "The topology file.")
+    private Path file;
+
+    @Option(
+            names = "--until-end",
+            description = "Join what the stream holds now, let nothing wait, print the tally and exit.")
+    private boolean untilEnd;
+
+    @Option(
+            names = "--state-dir",
+            paramLabel = "DIR",
+            description = "Where local state is kept (default: kmerge-USER in the temporary directory).")
+    private Path stateDir = Path.of(System.getProperty("java.io.tmpdir"), "kmerge-" + System.getProperty("user.name"));
+
+    @Mixin
+    private HttpOption http;
+
+    @Mixin
+    private KafkaOptions kafka;
+
+    @Override
+    public void run() {
+        PrintWriter err = spec.commandLine().getErr();
+        Formats formats = new Formats(kafka.properties());
+        Plan plan = Plan.read(file, formats);
+        try (Monitor monitor = http.open(!untilEnd);
+                Cluster cluster = kafka.cluster();
+                Termination termination = new Termination()) {
+            JobRun run = JobRun.start(plan, formats, cluster, stateDir, untilEnd);
+            RunReport report = new RunReport(run, err);
+            boolean hasEnded = false;
+            try (run) {
+                if (monitor != null) {
+                    monitor.show(run);
+                    err.println("The monitor is at " + monitor.url());
+                }
+                err.println("Loading the tables of '" + plan.job().name() + "'...");
+                while (!hasEnded && !termination.await(Duration.ZERO)) {
+                    hasEnded = run.await(GLANCE);
+                    report.progress(untilEnd);
+                }
+            }
+            report.tally();
+            if (untilEnd && !hasEnded) {
+                throw new Failure("Stopped before the end; the next run goes on from here.");
+            }
+        }
+    }
+}

@@ -1,0 +1,30 @@
+package dev.kmerge.streams;
+
+import java.util.List;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.header.Header;
+
+/**
+ * Many records that pass through Kafka Streams as one, in a header that never leaves the process. Streams spends more on
+ * a record than the join does, so {@link GatedConsumer} bundles what it polls and {@link UnbundlingProducer} undoes it.
+ */
+sealed interface Bundle extends Header {
+    String KEY = "kmerge.bundle";
+
+    /** Records of one partition, in order. */
+    record Polled(List<ConsumerRecord<byte[], byte[]>> records) implements Bundle {}
+
+    /** Records for any topics, to be sent in order. */
+    record Outgoing(List<ProducerRecord<byte[], byte[]>> records) implements Bundle {}
+
+    @Override
+    default String key() {
+        return KEY;
+    }
+
+    @Override
+    default byte[] value() {
+        return new byte[0];
+    }
+}

@@ -1,0 +1,73 @@
+package dev.kmerge.streams;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.kmerge.admin.JobTopics;
+import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.clients.consumer.ConsumerRecords;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+import org.apache.kafka.streams.KafkaClientSupplier;
+
+/** Gives Kafka Streams the clients that kmerge's guarantees and speed rest on. */
+final class Clients implements KafkaClientSupplier {
+    private final JobTopics topics;
+    private final ClusterHost host;
+    private final Map<Object, UnbundlingProducer> producers = new ConcurrentHashMap<>();
+
+    Clients(JobTopics topics, ClusterHost host) {
+        this.topics = topics;
+        this.host = host;
+    }
+
+    @Override
+    public Admin getAdmin(Map<String, Object> settings) {
+        return Admin.create(settings);
+    }
+
+    @Override
+    public Producer<byte[], byte[]> getProducer(Map<String, Object> settings) {
+        UnbundlingProducer producer = new UnbundlingProducer(settings);
+        producers.put(requireNonNull(settings.get("client.id")), producer);
+        return producer;
+    }
+
+    @Override
+    public Consumer<byte[], byte[]> getConsumer(Map<String, Object> settings) {
+        return new GatedConsumer(settings, topics, host);
+    }
+
+    @Override
+    public Consumer<byte[], byte[]> getRestoreConsumer(Map<String, Object> settings) {
+        return new KafkaConsumer<>(settings, new ByteArrayDeserializer(), new ByteArrayDeserializer());
+    }
+
+    /** The global thread applies all that it polls before it polls again, so the position then is what is applied. */
+    @Override
+    public Consumer<byte[], byte[]> getGlobalConsumer(Map<String, Object> settings) {
+        return new KafkaConsumer<>(settings, new ByteArrayDeserializer(), new ByteArrayDeserializer()) {
+            @Override
+            public ConsumerRecords<byte[], byte[]> poll(Duration timeout) {
+                try {
+                    assignment()
+                            .forEach(partition -> host.broadcastApplied(partition, position(partition, Duration.ZERO)));
+                } catch (org.apache.kafka.common.errors.TimeoutException notYetKnown) {
+                    // The next poll tells.
+                }
+                return super.poll(timeout);
+            }
+        };
+    }
+
+    /** Completes when all rows sent so far are committed, or their tasks have been closed. */
+    CompletableFuture<Void> committed() {
+        return CompletableFuture.allOf(
+                producers.values().stream().map(UnbundlingProducer::outcome).toArray(CompletableFuture<?>[]::new));
+    }
+}

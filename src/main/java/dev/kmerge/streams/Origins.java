@@ -1,0 +1,63 @@
+package dev.kmerge.streams;
+
+import dev.kmerge.join.Origin;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.header.Header;
+import org.apache.kafka.common.header.Headers;
+import org.apache.kafka.common.utils.Bytes;
+import org.apache.kafka.streams.processor.api.ProcessorContext;
+import org.apache.kafka.streams.processor.api.Record;
+
+/** Turns Kafka's records into the join's, and back. */
+public final class Origins {
+    private Origins() {}
+
+    /** Gives each record of a bundle or, under a test driver, the record itself. */
+    static void forEach(Record<Bytes, byte[]> record, ProcessorContext<?, ?> context, Consumer<Origin> each) {
+        if (record.headers().lastHeader(Bundle.KEY) instanceof Bundle.Polled bundle) {
+            for (ConsumerRecord<byte[], byte[]> polled : bundle.records()) {
+                each.accept(new Origin(
+                        polled.topic(),
+                        polled.partition(),
+                        polled.offset(),
+                        polled.timestamp(),
+                        polled.key(),
+                        polled.value(),
+                        headers(polled.headers())));
+            }
+        } else {
+            org.apache.kafka.streams.processor.api.RecordMetadata place =
+                    context.recordMetadata().orElseThrow();
+            byte[] key = record.key() == null ? null : record.key().get();
+            each.accept(new Origin(
+                    place.topic(),
+                    place.partition(),
+                    place.offset(),
+                    record.timestamp(),
+                    key,
+                    record.value(),
+                    headers(record.headers())));
+        }
+    }
+
+    public static List<Origin.Header> headers(Headers headers) {
+        Header[] all = headers.toArray();
+        if (all.length == 0) {
+            return List.of();
+        }
+        List<Origin.Header> converted = new ArrayList<>(all.length);
+        for (Header header : all) {
+            converted.add(new Origin.Header(header.key(), header.value()));
+        }
+        return converted;
+    }
+
+    static void addHeaders(Origin origin, Headers headers) {
+        for (int i = 0; i < origin.headers().size(); i++) {
+            headers.add(origin.headers().get(i).name(), origin.headers().get(i).value());
+        }
+    }
+}
