@@ -21,8 +21,10 @@ final class BacklogTrial {
         double firstRow = run.awaitFirstRow();
         PairedStatsAccumulator progress = new PairedStatsAccumulator();
         PairedStatsAccumulator cost = new PairedStatsAccumulator();
-        double warmAt = firstRow + warmUp.toMillis() / 1e3;
-        double endAt = warmAt + longest.toMillis() / 1e3;
+        // Flink has far more code to compile, and works in bursts between watermarks, so it gets twice the time.
+        int stretch = run.contender == Contender.FLINK ? 2 : 1;
+        double warmAt = firstRow + stretch * warmUp.toMillis() / 1e3;
+        double endAt = warmAt + stretch * longest.toMillis() / 1e3;
         for (long written = run.rowsWritten();
                 written < LAST_SHARE * readings && run.seconds() < endAt;
                 written = run.rowsWritten()) {

@@ -1,6 +1,7 @@
 package dev.kmerge.bench;
 
 import com.google.common.base.Stopwatch;
+import com.google.common.primitives.Ints;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.kmerge.broker.EmbeddedBroker;
 import dev.kmerge.broker.ScratchFolder;
@@ -76,12 +77,18 @@ final class Run implements AutoCloseable {
                                     stage.cluster.address(),
                                     state,
                                     contender.name(),
-                                    topics.data.placement() == Dataset.Placement.KEYED)
+                                    topics.data.placement() == Dataset.Placement.KEYED,
+                                    threads())
                             .map(argument -> "\"" + argument + "\"")
                             .toList());
             command.environment().merge("KMERGE_JAVA_OPTS", "@" + arguments, (own, added) -> own + " " + added);
         }
         return command;
+    }
+
+    /** As many as kmerge takes by default. */
+    private int threads() {
+        return Ints.min(Runtime.getRuntime().availableProcessors(), topics.data.partitions(), 8);
     }
 
     /** Seconds since the process was started. */

@@ -33,6 +33,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
         versionProvider = Main.Version.class)
 public final class Main {
     private static final List<Class<?>> COMMANDS = List.of(
+            DemoCommand.class,
             RunCommand.class,
             CheckCommand.class,
             BrokerCommand.class,

@@ -15,8 +15,7 @@ import org.apache.avro.Schema;
  *
  * @param keyed whether the readings already lie on the partitions of their first join key
  */
-record Brief(Job job, String servers, String stateDir, String contender, boolean keyed) {
-    static final int THREADS = 2;
+record Brief(Job job, String servers, String stateDir, String contender, boolean keyed, int threads) {
     static final Map<String, String> TUNED_PRODUCER =
             Map.of("batch.size", "262144", "linger.ms", "20", "send.buffer.bytes", "-1");
     static final Map<String, String> TUNED_CONSUMER = Map.of("max.poll.records", "5000", "receive.buffer.bytes", "-1");
@@ -27,7 +26,8 @@ record Brief(Job job, String servers, String stateDir, String contender, boolean
                 args[1],
                 args[2],
                 args[3],
-                Boolean.parseBoolean(args[4]));
+                Boolean.parseBoolean(args[4]),
+                Integer.parseInt(args[5]));
     }
 
     static Schema schemaOf(Source source) {

@@ -83,7 +83,7 @@ public final class FlinkPeer {
 
     private Map<String, String> settings() {
         Map<String, String> settings = new HashMap<>();
-        settings.put("parallelism.default", Integer.toString(Brief.THREADS));
+        settings.put("parallelism.default", Integer.toString(brief.threads()));
         settings.put("pipeline.object-reuse", "true");
         settings.put("pipeline.auto-watermark-interval", "50 ms");
         settings.put("state.backend.type", "hashmap");

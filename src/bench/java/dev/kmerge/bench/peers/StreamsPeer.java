@@ -147,7 +147,7 @@ public final class StreamsPeer<V> {
         settings.put("bootstrap.servers", brief.servers());
         settings.put("state.dir", brief.stateDir());
         settings.put("processing.guarantee", "exactly_once_v2");
-        settings.put("num.stream.threads", Brief.THREADS);
+        settings.put("num.stream.threads", brief.threads());
         if (kind != Kind.DSL_DEFAULT) {
             settings.putAll(Brief.TUNED_PRODUCER);
             settings.putAll(Brief.TUNED_CONSUMER);
