@@ -12,6 +12,7 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -64,7 +65,7 @@ final class Stage implements AutoCloseable {
     }
 
     static ProcessBuilder kmerge(String... arguments) {
-        return new ProcessBuilder(Lists.asList(LAUNCHER, arguments));
+        return new ProcessBuilder(new ArrayList<>(Lists.asList(LAUNCHER, arguments)));
     }
 
     static String freePort() throws IOException {

@@ -67,6 +67,7 @@ public final class JobRun implements AutoCloseable {
         watch = new Watch(progress, topics, ended::completeExceptionally);
         host = new ClusterHost(plan, streamEnds, untilEnd, watch::indexTargets);
         clients = new Clients(topics, host);
+        RocksLibrary.load();
         folder = StateFolder.claim(stateDir, plan.job().name(), deployment.generation());
         try {
             streams = new KafkaStreams(
