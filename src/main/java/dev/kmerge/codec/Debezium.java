@@ -22,7 +22,7 @@ public final class Debezium {
     }
 
     /** The schema of the rows in these events; null where the schema is not an event's. */
-    static @Nullable Schema rowOf(Schema event) {
+    public static @Nullable Schema rowOf(Schema event) {
         Schema.Field op = event.getField("op");
         return op == null || Types.withoutNull(op.schema()).getType() != Schema.Type.STRING
                 ? null

@@ -37,6 +37,9 @@ final class Evolution {
                 copies &= layoutOf(source.schema()).equals(layoutOf(field.schema()));
             }
         }
+        if (sources.length > 0 && Arrays.stream(sources).allMatch(source -> source < 0)) {
+            return refusing("its schema has none of the schema file's columns");
+        }
         if (!copies) {
             return new Resolver(reader)::resolve;
         }

@@ -1,6 +1,7 @@
 package dev.kmerge.plan;
 
 import com.google.common.base.Splitter;
+import dev.kmerge.codec.Debezium;
 import dev.kmerge.codec.Input;
 import dev.kmerge.codec.Row;
 import dev.kmerge.codec.Scalar;
@@ -44,7 +45,10 @@ final class Column {
                 List<String> names = type.getFields().stream()
                         .map(other -> prefix + other.name())
                         .toList();
-                throw new Unfit(side + " has no column '" + name + "'. " + Nearest.hint(path + part, names));
+                String hint = Debezium.rowOf(type) != null
+                        ? "It holds Debezium change events, which need 'envelope: debezium'."
+                        : Nearest.hint(path + part, names);
+                throw new Unfit(side + " has no column '" + name + "'. " + hint);
             }
             Schema value = Types.withoutNull(field.schema());
             boolean unwraps = field.schema().isUnion() && !value.isUnion();

@@ -12,8 +12,12 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.base.CharMatcher;
 import com.google.common.collect.ImmutableMap;
+import dev.kmerge.plan.Plan;
 import dev.kmerge.spec.Format;
 import dev.kmerge.spec.Source;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
@@ -27,6 +31,7 @@ import java.util.Set;
 import java.util.function.Function;
 import org.apache.avro.Schema;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -89,6 +94,25 @@ class FormatsTest extends FormatsFixture {
                     framed(record("R", "{'name':'a','type':" + written + "}"), "{'a':" + value + "}"),
                     cause);
         }
+    }
+
+    @Test
+    void aForeignSchemaGivesNoRowOfDefaults() {
+        Schema reader = record("R", "{'name':'a','type':['null','int'],'default':null}");
+        assertBad(decoder(AVRO_CONFLUENT, reader, NONE), null, framed(STATION, COAST), "none of the schema file's");
+    }
+
+    @Test
+    void checkNamesTheEnvelopeThatARegistrySchemaNeeds(@TempDir Path folder) throws IOException {
+        registry.register("s-value", STATION);
+        registry.register("t-value", event(STATION));
+        Path file = Files.writeString(folder.resolve("job.yaml"), """
+                name: job
+                stream: {topic: s, format: avro-confluent}
+                joins: [{merge: {table: {topic: t, format: avro-confluent}, on: id}}]
+                output: {topic: out}
+                """);
+        assertThatThrownBy(() -> Plan.read(file, formats)).hasMessageContaining("'envelope: debezium'");
     }
 
     @Test
