@@ -19,9 +19,9 @@ class PackageOrderTest {
             "admin",
             "streams",
             "files",
+            "broker",
             "unmatched",
             "monitor",
-            "broker",
             "demo",
             "api",
             "cli");

@@ -36,6 +36,8 @@ public final class Main {
             DemoCommand.class,
             RunCommand.class,
             CheckCommand.class,
+            UnmatchedCommand.class,
+            ReplayCommand.class,
             BrokerCommand.class,
             MergeCommand.class,
             MergeAsOfCommand.class,

@@ -71,7 +71,7 @@ final class RunReport {
         if (letters > 0) {
             err.printf(
                     Locale.ROOT,
-                    "%,d dead %s in '%s'.%n",
+                    "%,d dead %s in '%s'; `kmerge unmatched` lists the keys, and why.%n",
                     letters,
                     letters == 1 ? "letter is" : "letters are",
                     run.plan().job().unmatched().topic());

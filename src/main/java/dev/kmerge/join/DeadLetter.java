@@ -19,6 +19,9 @@ public record DeadLetter(
         Reason reason, @Nullable String join, @Nullable String key, String detail, Origin origin) {
     public static final Schema SCHEMA = loadSchema();
 
+    /** How the detail starts where the stream has repeated a key. Letters outlive releases, so it must not change. */
+    static final String REPEATED_READING = "The reading at ";
+
     private static final List<Reason> REASONS = List.of(Reason.values());
     private static final int LONGEST_CUT_TEXT = 200;
 
@@ -66,6 +69,11 @@ public record DeadLetter(
         } else {
             out.writeLong(1).writeBytes(bytes);
         }
+    }
+
+    /** Whether the stream has repeated the key, and not the table. */
+    public boolean isOfRepeatedReading() {
+        return reason == Reason.DUPLICATE_KEY && detail.startsWith(REPEATED_READING);
     }
 
     /** For a topic that would refuse this letter: the same without the value or, next, without all else that is long. */

@@ -55,7 +55,8 @@ final class Misses {
         return letter(
                 Reason.DUPLICATE_KEY,
                 key,
-                "The reading at " + first + " came first with this key, and 'validate' allows a key one reading.",
+                DeadLetter.REPEATED_READING + first
+                        + " came first with this key, and 'validate' allows a key one reading.",
                 origin);
     }
 

@@ -31,7 +31,7 @@ public final class RowId {
         return new Input(id, 0).readOptional();
     }
 
-    static long hash(byte[] key) {
+    public static long hash(byte[] key) {
         return HASHER.hashBytesToLong(key);
     }
 

@@ -19,14 +19,7 @@ public final class Origins {
     static void forEach(Record<Bytes, byte[]> record, ProcessorContext<?, ?> context, Consumer<Origin> each) {
         if (record.headers().lastHeader(Bundle.KEY) instanceof Bundle.Polled bundle) {
             for (ConsumerRecord<byte[], byte[]> polled : bundle.records()) {
-                each.accept(new Origin(
-                        polled.topic(),
-                        polled.partition(),
-                        polled.offset(),
-                        polled.timestamp(),
-                        polled.key(),
-                        polled.value(),
-                        headers(polled.headers())));
+                each.accept(of(polled));
             }
         } else {
             org.apache.kafka.streams.processor.api.RecordMetadata place =
@@ -41,6 +34,17 @@ public final class Origins {
                     record.value(),
                     headers(record.headers())));
         }
+    }
+
+    public static Origin of(ConsumerRecord<byte[], byte[]> record) {
+        return new Origin(
+                record.topic(),
+                record.partition(),
+                record.offset(),
+                record.timestamp(),
+                record.key(),
+                record.value(),
+                headers(record.headers()));
     }
 
     public static List<Origin.Header> headers(Headers headers) {

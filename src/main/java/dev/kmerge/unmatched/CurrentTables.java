@@ -1,0 +1,50 @@
+package dev.kmerge.unmatched;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.kmerge.admin.Cluster;
+import dev.kmerge.admin.JobTopics;
+import dev.kmerge.admin.TopicReader;
+import dev.kmerge.codec.Formats;
+import dev.kmerge.plan.Plan;
+import dev.kmerge.streams.Origins;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.common.config.TopicConfig;
+
+/** Keeps a {@link Rehearsal} up with the table topics. */
+final class CurrentTables implements AutoCloseable {
+    private final Rehearsal rehearsal;
+    private final Cluster cluster;
+    private final List<String> topics;
+    private final Map<String, TopicReader> readers = new HashMap<>();
+
+    CurrentTables(Plan plan, Formats formats, Cluster cluster) {
+        this.cluster = cluster;
+        topics = new JobTopics(plan.job()).tables();
+        String output = plan.job().output().topic();
+        int largestRow = cluster.find(output).isEmpty()
+                ? Integer.MAX_VALUE
+                : Integer.parseInt(
+                        requireNonNull(cluster.settingsOf(List.of(output)).get(output))
+                                .get(TopicConfig.MAX_MESSAGE_BYTES_CONFIG)
+                                .value());
+        rehearsal = new Rehearsal(plan, formats, largestRow);
+    }
+
+    /** Reads what the tables have gained since the last call. */
+    Rehearsal catchUp() {
+        for (String topic : topics) {
+            readers.computeIfAbsent(topic, unused -> new TopicReader(cluster, topic))
+                    .readToEnd(record -> rehearsal.learn(Origins.of(record)));
+        }
+        return rehearsal;
+    }
+
+    @Override
+    public void close() {
+        readers.values().forEach(TopicReader::close);
+        rehearsal.close();
+    }
+}

@@ -1,0 +1,53 @@
+package dev.kmerge.unmatched;
+
+import dev.kmerge.join.DeadLetter;
+import dev.kmerge.join.Reason;
+import dev.kmerge.plan.Plan;
+import dev.kmerge.spec.Join;
+import java.util.BitSet;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The joins at which a reading found its partners, as its dead letters tell. */
+record Passage(BitSet matched) {
+
+    /** The letters are all those of one reading. */
+    static Passage of(Plan plan, List<DeadLetter> letters) {
+        int count = plan.joins().size();
+        BitSet missed = new BitSet();
+        for (DeadLetter letter : letters) {
+            int join = Math.max(0, joinOf(plan, letter.join()));
+            missed.set(join, goesOn(plan.joins().get(join).spec(), letter.reason()) ? join + 1 : count);
+        }
+        for (int join = 1; join < count; join++) {
+            // A key that an earlier miss left null misses without a letter.
+            if (!missed.isEmpty() && plan.keySuppliers(join).intersects(missed)) {
+                missed.set(join, plan.joins().get(join).spec().how().keepsLeft() ? join + 1 : count);
+            }
+        }
+        missed.flip(0, count);
+        return new Passage(missed);
+    }
+
+    /** The position of the join with this name; -1 where there is none. */
+    static int joinOf(Plan plan, @Nullable String name) {
+        int join = plan.joins().size() - 1;
+        while (join >= 0 && !plan.joins().get(join).spec().name().equals(name)) {
+            join--;
+        }
+        return join;
+    }
+
+    private static boolean goesOn(Join join, Reason reason) {
+        return switch (reason) {
+            case NO_MATCH, NULL_KEY, TOO_LATE -> join.how().keepsLeft();
+            case DUPLICATE_KEY, BAD_RECORD, TOO_LARGE -> false;
+        };
+    }
+
+    /** Whether it matches wherever {@code before} did, and somewhere else too. */
+    boolean improvesOn(Passage before) {
+        return matched.cardinality() > before.matched.cardinality()
+                && before.matched.stream().allMatch(matched::get);
+    }
+}

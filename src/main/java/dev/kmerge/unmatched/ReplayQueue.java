@@ -1,0 +1,113 @@
+package dev.kmerge.unmatched;
+
+import com.google.common.base.Stopwatch;
+import com.google.common.base.Throwables;
+import dev.kmerge.admin.Cluster;
+import dev.kmerge.admin.JobTopics;
+import dev.kmerge.join.Origin;
+import dev.kmerge.join.Parcel;
+import dev.kmerge.join.ParcelPack;
+import dev.kmerge.spec.Job;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.IsolationLevel;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.errors.InvalidPidMappingException;
+import org.apache.kafka.common.errors.InvalidProducerEpochException;
+import org.apache.kafka.common.errors.InvalidTxnStateException;
+import org.apache.kafka.common.errors.ProducerFencedException;
+
+/**
+ * Writes readings to the job's shuffle topic, each in one transaction with the ledger entries of its letters. All replays
+ * of a job share one transactional id, so opening a queue ends any other, and settles what that one left open.
+ */
+final class ReplayQueue implements AutoCloseable {
+    private static final int PACK_BYTES = 64 << 10;
+    private static final int READINGS_A_TRANSACTION = 20_000;
+    private static final Duration LONGEST_TRANSACTION = Duration.ofSeconds(2);
+
+    private final Producer<byte[], byte[]> producer;
+    private final Ledger ledger;
+    private final String shuffle;
+    private final int partitions;
+    private final Runnable onCommit;
+    private final ParcelPack pack = new ParcelPack();
+    private final Stopwatch open = Stopwatch.createUnstarted();
+    private int partition;
+    private int readings;
+
+    ReplayQueue(Job job, Cluster cluster, Ledger ledger, int partitions, Runnable onCommit) {
+        JobTopics topics = new JobTopics(job);
+        this.ledger = ledger;
+        this.partitions = partitions;
+        this.onCommit = onCommit;
+        shuffle = topics.shuffle();
+        producer = cluster.producer(
+                Map.of("transactional.id", topics.prefix() + "replay", "enable.idempotence", true, "acks", "all"));
+    }
+
+    /** From here on the ledger is complete, and no other replay can add to it. */
+    void takeOver() {
+        producer.initTransactions();
+        ledger.catchUp(IsolationLevel.READ_UNCOMMITTED);
+    }
+
+    /** Whether the exception means that another replay has taken over. */
+    static boolean isTakenOver(KafkaException thrown) {
+        return Throwables.getCausalChain(thrown).stream()
+                .anyMatch(cause -> cause instanceof ProducerFencedException
+                        || cause instanceof InvalidProducerEpochException
+                        || cause instanceof InvalidPidMappingException
+                        || cause instanceof InvalidTxnStateException);
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // a failed send fails the commit
+    void add(Origin reading, List<Letter> letters) {
+        if (readings++ == 0) {
+            producer.beginTransaction();
+            open.start();
+        }
+        int home = reading.partition() % partitions;
+        if (home != partition || pack.size() >= PACK_BYTES) {
+            sendPack();
+        }
+        partition = home;
+        pack.add(Parcel.replayed(reading));
+        for (Letter letter : letters) {
+            producer.send(ledger.entryFor(letter));
+        }
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored")
+    private void sendPack() {
+        if (pack.size() > 0) {
+            producer.send(new ProducerRecord<>(shuffle, partition, null, pack.take()));
+        }
+    }
+
+    /** An open transaction holds up the job's own hand-overs, so each is kept short. */
+    void commitIfDue() {
+        if (readings >= READINGS_A_TRANSACTION || open.elapsed().compareTo(LONGEST_TRANSACTION) > 0) {
+            commit();
+        }
+    }
+
+    void commit() {
+        if (readings > 0) {
+            sendPack();
+            producer.commitTransaction();
+            readings = 0;
+            open.reset();
+            onCommit.run();
+        }
+    }
+
+    /** It aborts an open transaction. */
+    @Override
+    public void close() {
+        producer.close(Duration.ofSeconds(5));
+    }
+}

@@ -1,0 +1,154 @@
+package dev.kmerge.unmatched;
+
+import com.google.common.collect.Maps;
+import dev.kmerge.admin.Cluster;
+import dev.kmerge.admin.JobTopics;
+import dev.kmerge.codec.Formats;
+import dev.kmerge.plan.Plan;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.admin.TopicDescription;
+import org.apache.kafka.common.IsolationLevel;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Follows what is unmatched in a job, over all its copies. It has no thread: each look reads what the topics have gained
+ * since the last, and the tables are not read until there is a dead letter. After a {@link Failure} it starts afresh.
+ */
+public final class UnmatchedKeys implements AutoCloseable {
+    /** A heap allowance that suits a process which also runs the join. */
+    public static final long BESIDE_A_JOIN = 48 << 20;
+
+    /**
+     * How much is unmatched.
+     *
+     * @param letters the dead letters that have not been replayed
+     * @param keys how many entries the whole list has
+     * @param unlisted the letters whose keys came after the heap allowance was used up
+     * @param unreadable the records of the topic that are not dead letters in its format
+     */
+    public record Totals(long letters, int keys, long unlisted, long unreadable) {}
+
+    /** The totals, and the keys with the most letters first. */
+    public record Snapshot(Totals totals, List<UnmatchedKey> keys) {}
+
+    private final Plan plan;
+    private final Formats formats;
+    private final Cluster cluster;
+    private final @Nullable Instant since;
+    private final long heapBytes;
+    private Map<String, String> topicsSeen = Map.of();
+    private Map<TopicPartition, Long> starts = Map.of();
+    private Diagnosis diagnosis;
+    private Census census;
+    private @Nullable Ledger ledger;
+    private @Nullable LetterReader letters;
+    private @Nullable CurrentTables tables;
+
+    /**
+     * @param since the time of the earliest miss that counts; null for all
+     * @param heapBytes about the most heap that the keys may take
+     */
+    public UnmatchedKeys(Plan plan, Formats formats, Cluster cluster, @Nullable Instant since, long heapBytes) {
+        this.plan = plan;
+        this.formats = formats;
+        this.cluster = cluster;
+        this.since = since;
+        this.heapBytes = heapBytes;
+        diagnosis = new Diagnosis(plan, formats);
+        census = new Census(plan, formats.shapes(), heapBytes);
+    }
+
+    /** Catches up, and gives the first {@code most} keys, with their samples. */
+    public Snapshot snapshot(int most) {
+        List<UnmatchedKey> keys = new ArrayList<>();
+        return new Snapshot(look(most, true, keys::add), keys);
+    }
+
+    /** Catches up, and hands over every key in turn, without samples. */
+    public Totals forEach(Consumer<UnmatchedKey> each) {
+        return look(Integer.MAX_VALUE, false, each);
+    }
+
+    private synchronized Totals look(int most, boolean showsSamples, Consumer<UnmatchedKey> each) {
+        try {
+            readLetters();
+            if (census.size() > 0) {
+                if (tables == null) {
+                    tables = new CurrentTables(plan, formats, cluster);
+                }
+                Rehearsal now = tables.catchUp();
+                List<Census.Entry> top = census.top(most);
+                diagnosis.suggest(top, now);
+                top.forEach(entry -> each.accept(diagnosis.of(entry, census.sampleOf(entry), now, showsSamples)));
+            }
+            return new Totals(
+                    census.letters(), census.size(), census.unlisted(), letters == null ? 0 : letters.unreadable());
+        } catch (RuntimeException e) {
+            close(); // a batch may be half counted
+            throw e;
+        }
+    }
+
+    private void readLetters() {
+        JobTopics names = new JobTopics(plan.job());
+        String unmatched = plan.job().unmatched().topic();
+        Map<String, TopicDescription> topics =
+                cluster.describe(Stream.concat(Stream.of(unmatched, names.replayed()), names.tables().stream())
+                        .toList());
+        Map<String, String> seen = Map.copyOf(Maps.transformValues(
+                topics, topic -> topic.topicId() + "/" + topic.partitions().size()));
+        if (!seen.equals(topicsSeen)) {
+            close();
+            topicsSeen = seen;
+        }
+        TopicDescription topic = topics.get(unmatched);
+        if (topic == null) {
+            return;
+        }
+        if (ledger == null) {
+            ledger = new Ledger(plan.job(), cluster, topic.topicId());
+        }
+        Map<TopicPartition, Long> startsNow =
+                cluster.offsets(cluster.partitions(unmatched), OffsetSpec.earliest(), IsolationLevel.READ_UNCOMMITTED);
+        // Counts and times cannot be taken back, so letters that are replayed or expire mean counting again.
+        if (ledger.catchUp(IsolationLevel.READ_COMMITTED) || !startsNow.equals(starts)) {
+            forgetLetters();
+            starts = startsNow;
+        }
+        if (letters == null) {
+            letters = new LetterReader(plan.job(), formats, cluster, ledger, since);
+        }
+        letters.readToEnd(IsolationLevel.READ_COMMITTED, census::add);
+    }
+
+    private void forgetLetters() {
+        if (letters != null) {
+            letters.close();
+            letters = null;
+        }
+        census.close();
+        census = new Census(plan, formats.shapes(), heapBytes);
+        diagnosis = new Diagnosis(plan, formats);
+    }
+
+    /** Lets go of all that it has read. A later look reads it again. */
+    @Override
+    public synchronized void close() {
+        forgetLetters();
+        if (ledger != null) {
+            ledger.close();
+            ledger = null;
+        }
+        if (tables != null) {
+            tables.close();
+            tables = null;
+        }
+    }
+}
