@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toMap;
 
 import com.google.common.base.Ascii;
+import com.google.common.base.Stopwatch;
 import com.google.common.base.Throwables;
 import com.google.common.collect.Maps;
 import com.google.common.util.concurrent.Uninterruptibles;
@@ -17,6 +18,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.Config;
@@ -185,15 +187,28 @@ public final class Cluster implements AutoCloseable {
                 }
             }
         }
-        long deadline = System.nanoTime() + Duration.ofSeconds(60).toNanos();
-        for (NewTopic topic : topics) {
-            while (find(topic.name()).filter(Cluster::hasLeaders).isEmpty()) {
-                if (System.nanoTime() - deadline > 0) {
-                    throw new Failure(
-                            "The topic '" + topic.name() + "' was created, but has no leader after a minute.");
-                }
-                Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(20));
+        List<String> names = topics.stream().map(NewTopic::name).toList();
+        awaitTopics(
+                "have no leaders",
+                () -> describe(names).values().stream()
+                                .filter(Cluster::hasLeaders)
+                                .count()
+                        == names.size());
+    }
+
+    /** Deletes those of the topics that exist, and returns once they are gone. */
+    public void delete(Collection<String> topics) {
+        await(admin().deleteTopics(describe(topics).keySet()).all());
+        awaitTopics("are still there", () -> describe(topics).isEmpty());
+    }
+
+    private static void awaitTopics(String otherwise, BooleanSupplier isDone) {
+        Stopwatch waited = Stopwatch.createStarted();
+        while (!isDone.getAsBoolean()) {
+            if (waited.elapsed().toMinutes() > 0) {
+                throw new Failure("Kafka has accepted a change to topics, but after a minute they " + otherwise + ".");
             }
+            Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(20));
         }
     }
 

@@ -39,12 +39,13 @@ public final class Deployment {
     /** Checks and completes what the job needs. From then on {@code shapes} keeps stored rows' schemas on the cluster. */
     public static Deployment prepare(Cluster cluster, Plan plan, Shapes shapes) {
         JobTopics topics = new JobTopics(plan.job());
+        Access.require(cluster, topics);
         Provision provision = new Provision(cluster, topics);
         Map<String, TopicDescription> sources = provision.sources();
         Layout layout = Layout.of(plan, sources);
         Meta meta = cluster.find(topics.meta()).isPresent() ? new Meta(cluster, topics) : null;
         Optional<Layout> stored = meta == null ? Optional.empty() : meta.layout();
-        if (meta != null && meta.has(RESETTING)) {
+        if (meta != null && meta.read(RESETTING) != null) {
             throw new Failure("A reset of '" + plan.job().name() + "' was not finished; run `kmerge reset` again.");
         }
         if (stored.isPresent()) {

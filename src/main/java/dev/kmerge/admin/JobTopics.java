@@ -1,6 +1,7 @@
 package dev.kmerge.admin;
 
 import dev.kmerge.spec.Job;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -70,14 +71,42 @@ public record JobTopics(Job job) {
                 .toList();
     }
 
-    /** The settings that each internal topic depends on. */
-    public Map<String, String> settingsOf(String internal) {
-        Map<String, String> settings = new TreeMap<>(Map.of("segment.bytes", "" + (64 << 20)));
-        if (internal.equals(changes()) || internal.equals(shuffle())) {
-            // Nothing may expire unread; the job deletes what it has read.
-            settings.putAll(Map.of("cleanup.policy", "delete", "retention.ms", "-1", "retention.bytes", "-1"));
-        } else {
-            settings.put("cleanup.policy", "compact");
+    /** Where a reset keeps the waiting readings while it works. */
+    public String parked() {
+        return prefix() + "parked";
+    }
+
+    /** The internal topics that a run needs. */
+    public List<String> internal() {
+        return Stream.concat(partitioned().stream(), Stream.of(meta(), replayed()))
+                .toList();
+    }
+
+    /** All that a run creates where it is missing. */
+    public List<String> made() {
+        return Stream.concat(Stream.of(job.output().topic(), job.unmatched().topic()), internal().stream())
+                .toList();
+    }
+
+    /** Whether a topic is made with one partition, instead of as many as the stream has. */
+    public boolean isSingle(String topic) {
+        return List.of(meta(), replayed(), parked()).contains(topic);
+    }
+
+    /** The settings that a topic is made with, before those that follow from the source topics' own. */
+    public Map<String, String> settingsOf(String topic) {
+        Map<String, String> settings = new TreeMap<>(Map.of("cleanup.policy", "delete"));
+        if (topic.equals(job.unmatched().topic())) {
+            settings.put("retention.ms", "" + Duration.ofDays(30).toMillis());
+            settings.put("max.message.bytes", "" + (2 << 20));
+        } else if (!topic.equals(job.output().topic())) {
+            settings.put("segment.bytes", "" + (64 << 20));
+            settings.put("max.message.bytes", "" + (8 << 20));
+            // Nothing in a queue may expire unread; the job deletes what it has read.
+            settings.putAll(
+                    List.of(changes(), shuffle(), parked()).contains(topic)
+                            ? Map.of("retention.ms", "-1", "retention.bytes", "-1")
+                            : Map.of("cleanup.policy", "compact"));
         }
         return settings;
     }

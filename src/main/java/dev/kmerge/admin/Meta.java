@@ -77,8 +77,8 @@ public final class Meta implements Shapes.Archive {
         }
     }
 
-    synchronized boolean has(String key) {
-        return entries.containsKey(key);
+    synchronized @Nullable String read(String key) {
+        return entries.get(key);
     }
 
     private static String schemaKey(long id) {

@@ -1,6 +1,7 @@
 package dev.kmerge.admin;
 
 import com.google.common.collect.Maps;
+import dev.kmerge.problem.Failure;
 import dev.kmerge.spec.Job;
 import dev.kmerge.spec.Source;
 import java.time.Instant;
@@ -13,6 +14,7 @@ import org.apache.kafka.clients.admin.RecordsToDelete;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.GroupIdNotFoundException;
 
 /** How far a job's consumer group has come, over all its copies. */
 public final class Progress {
@@ -47,6 +49,24 @@ public final class Progress {
                     }
                 });
         return offsets;
+    }
+
+    /** Whether any copy runs, or was killed so lately that the group has not noticed. */
+    boolean hasMembers() {
+        try {
+            return cluster
+                    .await(cluster.admin()
+                            .describeConsumerGroups(List.of(group))
+                            .all())
+                    .values()
+                    .stream()
+                    .anyMatch(found -> !found.members().isEmpty());
+        } catch (Failure e) {
+            if (e.getCause() instanceof GroupIdNotFoundException) {
+                return false;
+            }
+            throw e;
+        }
     }
 
     /** How many offsets lie between what the group has committed and {@code targets}. */

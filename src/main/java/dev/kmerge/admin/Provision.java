@@ -1,31 +1,25 @@
 package dev.kmerge.admin;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
 
-import com.google.common.collect.Iterables;
 import dev.kmerge.problem.Failure;
 import dev.kmerge.spec.Job;
-import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
+import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.ToIntFunction;
-import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Config;
 import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.TopicDescription;
-import org.apache.kafka.common.errors.AuthorizationException;
 
 /** Makes sure that a job's topics exist, and suit it. */
 final class Provision {
     private static final String LARGEST = "max.message.bytes";
-    private static final int LEAST_INTERNAL_BYTES = 8 << 20;
-    private static final Duration DEAD_LETTER_RETENTION = Duration.ofDays(30);
+    private static final List<String> VITAL = List.of("cleanup.policy", "retention.ms", "retention.bytes");
 
     private final Cluster cluster;
     private final JobTopics topics;
@@ -52,14 +46,8 @@ final class Provision {
 
     /** Creates what is missing, with the cluster's replication factor. */
     Limits complete(int partitions) {
-        List<NewTopic> wanted = wanted(partitions);
-        List<String> names = wanted.stream().map(NewTopic::name).toList();
-        Set<String> present = cluster.describe(names).keySet();
-        List<NewTopic> missing =
-                wanted.stream().filter(topic -> !present.contains(topic.name())).toList();
-        if (!missing.isEmpty()) {
-            create(missing);
-        }
+        List<String> names = topics.made();
+        create(names, partitions);
         Map<String, TopicDescription> found = cluster.describe(names);
         Map<String, Config> settings = cluster.settingsOf(names);
         requireFit(partitions, found, settings);
@@ -72,66 +60,50 @@ final class Provision {
                 topics.partitioned().stream().mapToInt(largest).min().orElseThrow());
     }
 
-    private void create(List<NewTopic> missing) {
-        try {
-            cluster.createMissing(missing);
-        } catch (Failure e) {
-            if (!(e.getCause() instanceof AuthorizationException)) {
-                throw e;
-            }
-            throw new Failure(
-                    "These topics do not exist, and this user may not create them: "
-                            + missing.stream().map(NewTopic::name).collect(joining(", "))
-                            + ". `kmerge check --print-topics` prints what to ask an administrator for.",
-                    e);
+    /** Creates those of the job's topics that do not exist. */
+    void create(List<String> names, int partitions) {
+        Set<String> present = cluster.describe(names).keySet();
+        if (!present.containsAll(names)) {
+            Map<String, Config> sources = cluster.settingsOf(topics.sources());
+            cluster.createMissing(names.stream()
+                    .filter(name -> !present.contains(name))
+                    .map(name -> new NewTopic(
+                                    name, Optional.of(topics.isSingle(name) ? 1 : partitions), Optional.empty())
+                            .configs(settings(name, sources)))
+                    .toList());
         }
     }
 
-    private List<NewTopic> wanted(int partitions) {
-        Map<String, Config> sources = cluster.settingsOf(topics.sources());
-        Config stream = requireNonNull(sources.get(job.stream().topic()));
-        long largestRow =
-                sources.values().stream().mapToLong(Provision::largestIn).sum();
-        long largestSource =
-                sources.values().stream().mapToLong(Provision::largestIn).max().orElseThrow();
-
-        // Rows keep their readings' timestamps, so the output must accept and keep what the stream does.
-        Map<String, String> output = new HashMap<>(Map.of(LARGEST, bytes(largestRow), "cleanup.policy", "delete"));
-        for (String setting :
-                List.of("retention.ms", "message.timestamp.before.max.ms", "message.timestamp.after.max.ms")) {
-            Optional.ofNullable(stream.get(setting))
-                    .map(ConfigEntry::value)
-                    .ifPresent(value -> output.put(setting, value));
+    private Map<String, String> settings(String topic, Map<String, Config> sources) {
+        Map<String, String> settings = topics.settingsOf(topic);
+        LongSummaryStatistics sizes =
+                sources.values().stream().mapToLong(Provision::largestIn).summaryStatistics();
+        long needed = sizes.getSum() + (1 << 20);
+        if (topic.equals(job.unmatched().topic())) {
+            needed = 2 * sizes.getMax();
+        } else if (topic.equals(job.output().topic())) {
+            needed = sizes.getSum();
+            // Rows keep their readings' timestamps, so the output must accept and keep what the stream does.
+            Config stream = requireNonNull(sources.get(job.stream().topic()));
+            for (String name :
+                    List.of("retention.ms", "message.timestamp.before.max.ms", "message.timestamp.after.max.ms")) {
+                Optional.ofNullable(stream.get(name))
+                        .map(ConfigEntry::value)
+                        .ifPresent(value -> settings.put(name, value));
+            }
+            if (!stream.get("cleanup.policy").value().contains("delete")) {
+                settings.put("retention.ms", "-1");
+            }
         }
-        if (!stream.get("cleanup.policy").value().contains("delete")) {
-            output.put("retention.ms", "-1");
-        }
-        List<NewTopic> wanted = new ArrayList<>();
-        wanted.add(topic(job.output().topic(), partitions, output));
-        wanted.add(topic(
-                job.unmatched().topic(),
-                partitions,
-                Map.of(
-                        LARGEST,
-                        bytes(2 * largestSource),
-                        "cleanup.policy",
-                        "delete",
-                        "retention.ms",
-                        "" + DEAD_LETTER_RETENTION.toMillis())));
-        for (String internal : topics.partitioned()) {
-            Map<String, String> settings = topics.settingsOf(internal);
-            settings.put(LARGEST, bytes(Math.max(LEAST_INTERNAL_BYTES, largestRow + (1 << 20))));
-            wanted.add(topic(internal, partitions, settings));
-        }
-        Stream.of(topics.meta(), topics.replayed())
-                .forEach(single -> wanted.add(topic(single, 1, topics.settingsOf(single))));
-        return wanted;
+        long usual = Long.parseLong(settings.getOrDefault(LARGEST, "0"));
+        settings.put(LARGEST, "" + Math.max(usual, Math.min(needed, 60 << 20))); // a segment must hold it
+        return settings;
     }
 
     /** Topics that were made beforehand must be as kmerge would have made them, where data would be lost otherwise. */
     private void requireFit(int partitions, Map<String, TopicDescription> found, Map<String, Config> settings) {
         List<String> misfits = new ArrayList<>();
-        for (String topic : Iterables.concat(topics.partitioned(), List.of(topics.meta(), topics.replayed()))) {
+        for (String topic : topics.internal()) {
             int count = requireNonNull(found.get(topic)).partitions().size();
             if (count != partitions && topics.partitioned().contains(topic)) {
                 misfits.add("The topic '%s' has %d partitions, but needs %d, as the stream has."
@@ -139,7 +111,7 @@ final class Provision {
             }
             topics.settingsOf(topic).forEach((name, needed) -> {
                 String value = requireNonNull(settings.get(topic)).get(name).value();
-                if (!name.startsWith("segment.") && !needed.equals(value)) {
+                if (VITAL.contains(name) && !needed.equals(value)) {
                     misfits.add("The topic '%s' has %s=%s, but needs %s.".formatted(topic, name, value, needed));
                 }
             });
@@ -149,16 +121,7 @@ final class Provision {
         }
     }
 
-    private static NewTopic topic(String name, int partitions, Map<String, String> settings) {
-        return new NewTopic(name, Optional.of(partitions), Optional.empty()).configs(settings);
-    }
-
     private static int largestIn(Config settings) {
         return Integer.parseInt(settings.get(LARGEST).value());
-    }
-
-    /** A size that a segment of an internal topic can still hold. */
-    private static String bytes(long size) {
-        return Long.toString(Math.min(size, 60 << 20));
     }
 }

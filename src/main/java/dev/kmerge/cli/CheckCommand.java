@@ -2,6 +2,7 @@ package dev.kmerge.cli;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.kmerge.admin.Request;
 import dev.kmerge.codec.Formats;
 import dev.kmerge.plan.Plan;
 import java.nio.file.Path;
@@ -29,6 +30,9 @@ final class CheckCommand implements Runnable {
     @Option(names = "--print-schema", description = "Print the output's Avro schema.")
     private boolean printSchema;
 
+    @Option(names = "--print-topics", description = "Print the topics, settings and ACLs to ask an administrator for.")
+    private boolean printTopics;
+
     @Mixin
     private KafkaOptions kafka;
 
@@ -39,6 +43,8 @@ final class CheckCommand implements Runnable {
             spec.commandLine()
                     .getOut()
                     .println(SchemaFormatter.format("json/pretty", plan.output().schema()));
+        } else if (printTopics) {
+            spec.commandLine().getOut().println(Request.of(plan.job()));
         } else {
             String columns = plan.output().schema().getFields().stream()
                     .map(Schema.Field::name)

@@ -38,6 +38,7 @@ public final class Main {
             CheckCommand.class,
             UnmatchedCommand.class,
             ReplayCommand.class,
+            ResetCommand.class,
             BrokerCommand.class,
             MergeCommand.class,
             MergeAsOfCommand.class,

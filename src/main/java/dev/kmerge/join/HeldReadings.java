@@ -13,7 +13,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
-import java.util.function.Consumer;
 import java.util.function.LongPredicate;
 import java.util.function.ObjLongConsumer;
 import java.util.function.Predicate;
@@ -24,9 +23,9 @@ import java.util.stream.LongStream;
  * The readings that wait at one join, oldest first. They are stored in packs, each with a note of which have left; the
  * heap holds only the hashes of their keys.
  */
-public final class HeldReadings {
-    private static final char PACK = 'h';
-    private static final char GONE = 'g';
+final class HeldReadings {
+    static final char PACK = 'h';
+    static final char GONE = 'g';
     private static final int PACK_READINGS = 256;
 
     /** A stored pack: when it was held, the hash of each reading's key, and which readings have left. */
@@ -59,31 +58,12 @@ public final class HeldReadings {
                     .limit(in.readLength() / Long.BYTES)
                     .toArray();
             byte[] gone = store.get(key(GONE, number));
-            Batch batch = new Batch(
-                    number,
-                    heldAt,
-                    hashes,
-                    gone == null
-                            ? new BitSet(0)
-                            : BitSet.valueOf(Stored.open(gone).readBytes()));
+            Batch batch = new Batch(number, heldAt, hashes, gone == null ? new BitSet(0) : goneIn(gone));
             batches.put(number, batch);
             IntStream.range(0, hashes.length).filter(i -> !batch.gone().get(i)).forEach(i -> count(hashes[i], 1));
             nextNumber = number + 1;
             return true;
         });
-    }
-
-    /** Gives every reading that waits in {@code store}, for each join oldest first. */
-    public static void forEach(SortedStore store, int joins, Consumer<Parcel> each) {
-        for (int join = 0; join < joins; join++) {
-            HeldReadings held = new HeldReadings(join, store);
-            for (Batch batch : held.batches.values()) {
-                List<Parcel> parcels = held.parcels(batch);
-                IntStream.range(0, parcels.size())
-                        .filter(i -> !batch.gone().get(i))
-                        .forEach(i -> each.accept(parcels.get(i)));
-            }
-        }
     }
 
     long size() {
@@ -194,7 +174,7 @@ public final class HeldReadings {
             long hash = batch.hashes()[i];
             if (!batch.gone().get(i) && isWanted.test(hash)) {
                 if (parcels == null) {
-                    parcels = parcels(batch);
+                    parcels = parcelsIn(requireNonNull(store.get(key(PACK, batch.number()))));
                     turn.spend(parcels.size() / 4);
                 }
                 turn.spend(1);
@@ -220,8 +200,12 @@ public final class HeldReadings {
         return i;
     }
 
-    private List<Parcel> parcels(Batch batch) {
-        Input in = Stored.open(requireNonNull(store.get(key(PACK, batch.number()))));
+    static BitSet goneIn(byte[] stored) {
+        return BitSet.valueOf(Stored.open(stored).readBytes());
+    }
+
+    static List<Parcel> parcelsIn(byte[] stored) {
+        Input in = Stored.open(stored);
         in.readLong();
         in.skip(in.readLength());
         return ParcelPack.unpack(in.readBytes());

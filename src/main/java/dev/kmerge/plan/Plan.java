@@ -26,7 +26,11 @@ public record Plan(Job job, Shape stream, List<JoinPlan> joins, Shape output) {
     /** Reads and checks a topology file. Throws a {@link Misuse} that lists every mistake in it. */
     public static Plan read(Path file, Formats formats) {
         Mistakes mistakes = new Mistakes(file.toString());
-        Job job = TopologyFile.read(file, mistakes);
+        return of(TopologyFile.read(file, mistakes), formats, mistakes);
+    }
+
+    /** Fits a job to its columns. Throws its mistakes together with those found earlier. */
+    public static Plan of(Job job, Formats formats, Mistakes mistakes) {
         Shape stream = shapeOf(job.stream(), formats, mistakes);
         List<JoinPlan> joins = new ArrayList<>();
         Shape left = stream;

@@ -34,6 +34,28 @@ public record Join(
         @Nullable AsOf asOf,
         Lines lines) {
 
+    public Join withTable(Source other) {
+        return new Join(
+                name,
+                other,
+                leftKeys,
+                rightKeys,
+                where,
+                how,
+                validate,
+                indicator,
+                leftSuffix,
+                rightSuffix,
+                columns,
+                rename,
+                normalize,
+                patience,
+                rightOnlyAfter,
+                placement,
+                asOf,
+                lines);
+    }
+
     /** Which side's rows go out without a partner. */
     public enum How {
         INNER,

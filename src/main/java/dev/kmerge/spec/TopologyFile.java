@@ -93,7 +93,13 @@ public final class TopologyFile {
         if (given == null || !given.has("topic")) {
             claim(top, "output", usual.topic(), "the unmatched topic");
         }
-        return new Job(name, stream, joins, output, sink(given, "the unmatched topic", usual));
+        Sink unmatched = sink(given, "the unmatched topic", usual);
+        roleByTopic.keySet().stream()
+                .filter(topic -> topic.startsWith(name + "-kmerge-"))
+                .forEach(topic -> top.mistake(
+                        "name",
+                        "'" + topic + "' would be taken for one of the job's internal topics; choose another name."));
+        return new Job(name, stream, joins, output, unmatched);
     }
 
     private List<Join> joins(Section top) {

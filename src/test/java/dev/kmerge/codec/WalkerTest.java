@@ -1,0 +1,73 @@
+package dev.kmerge.codec;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.kmerge.testing.Topologies;
+import java.io.IOException;
+import java.util.HexFormat;
+import java.util.Random;
+import java.util.stream.IntStream;
+import org.apache.avro.generic.GenericDatumReader;
+import org.apache.avro.io.BinaryDecoder;
+import org.apache.avro.io.DecoderFactory;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class WalkerTest {
+    private static Shape shape(String columns) {
+        return new Shapes().of(Topologies.schema(columns));
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
+            a:string                              | feffffff0f           | claims a length
+            a:bytes                               | 01                   | claims a length
+            a:string                              | 02ff                 | not UTF-8
+            a:int                                 | ffffffff7f           | more than 32 bits
+            a:long                                | ffffffffffffffffff7f | more than 64 bits
+            a:boolean                             | 02                   | neither 0 nor 1
+            a:int?                                | 04                   | choice 2
+            a:double                              | 0000                 | ends too soon
+            a:int                                 | 0000                 | after its last column
+            a:{'type':'array','items':'int'}      | feffffffffffffff7f00 | ends too soon
+            a:{'type':'array','items':'null'}     | feffffffffffffff7f00 | empty items
+            """)
+    void badBytesAreRefusedWithTheirCause(String columns, String hex, String cause) {
+        assertThatThrownBy(() -> shape(columns).check(HexFormat.of().parseHex(hex), 0))
+                .isInstanceOf(BadRecord.class)
+                .hasMessageContaining(cause);
+    }
+
+    @Test
+    void nestingIsAllowedUpToTheLimit() {
+        Shape list = shape("next:Row?");
+        assertThat(list.check(HexFormat.of().parseHex("02".repeat(Walker.DEEPEST - 1) + "00"), 0)
+                        .offsetOf(1))
+                .isEqualTo(Walker.DEEPEST);
+        assertThatThrownBy(() -> list.check(HexFormat.of().parseHex("02".repeat(100_000) + "00"), 0))
+                .hasMessageContaining("nests deeper");
+    }
+
+    @Test
+    void whateverPassesAvroCanDecode() throws IOException {
+        Shape shape = shape("a:boolean b:string? c:{'type':'map','values':['null','int']}");
+        Random random = new Random(1);
+        int passed = 0;
+        for (int i = 0; i < 100_000; i++) {
+            byte[] bytes = new byte[random.nextInt(9)];
+            IntStream.range(0, bytes.length).forEach(at -> bytes[at] = (byte) random.nextInt(3));
+            try {
+                shape.check(bytes, 0);
+            } catch (BadRecord refused) {
+                continue;
+            }
+            BinaryDecoder decoder = DecoderFactory.get().binaryDecoder(bytes, null);
+            new GenericDatumReader<>(shape.schema()).read(null, decoder);
+            assertThat(decoder.isEnd()).isTrue();
+            passed++;
+        }
+        assertThat(passed).isGreaterThan(100);
+    }
+}
