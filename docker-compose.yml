@@ -67,6 +67,16 @@ services:
     depends_on:
       kafka: {condition: service_healthy}
 
+  prometheus:
+    profiles: [prometheus]
+    image: prom/prometheus:v3.5.0
+    ports:
+      - 127.0.0.1:9090:9090
+    volumes:
+      - ./prometheus:/etc/prometheus:ro
+    depends_on:
+      kmerge: {condition: service_started}
+
 volumes:
   topics:
   state:

@@ -22,6 +22,7 @@
         <include>README.md</include>
         <include>topology/**</include>
         <include>schemas/**</include>
+        <include>prometheus/**</include>
         <include>docs/**</include>
       </includes>
     </fileSet>

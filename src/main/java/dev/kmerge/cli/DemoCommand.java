@@ -64,7 +64,7 @@ final class DemoCommand implements Runnable {
                 runAll(plan, formats, scratch.path(), termination);
             } else {
                 try (Cluster cluster = clusterAt(servers);
-                        Story story = story(cluster, plan)) {
+                        Story story = story(cluster, plan, formats)) {
                     tell(story, () -> termination.await(GLANCE));
                 }
             }
@@ -77,11 +77,12 @@ final class DemoCommand implements Runnable {
                 EmbeddedBroker broker = EmbeddedBroker.start(port, folder.resolve("kafka"));
                 Cluster cluster = clusterAt(broker.address())) {
             err.println("Kafka is listening on " + broker.address() + ", for the job in " + DemoFiles.TOPOLOGY + ".");
-            try (Story story = story(cluster, plan);
+            try (Story story = story(cluster, plan, formats);
                     JobRun run = JobRun.start(plan, formats, cluster, folder.resolve("state"), false)) {
                 if (monitor != null) {
-                    monitor.show(run);
-                    err.println("The monitor is at " + monitor.url());
+                    monitor.show(run, cluster, formats, DemoFiles.TOPOLOGY);
+                    monitor.offerTryAJoin();
+                    err.println("The monitor is at " + monitor.url() + " and 'Try a join' at " + monitor.url() + "try");
                 }
                 tell(story, () -> run.await(Duration.ZERO) || termination.await(GLANCE));
             }
@@ -92,9 +93,13 @@ final class DemoCommand implements Runnable {
         return new Cluster(Map.of("bootstrap.servers", address));
     }
 
-    private Story story(Cluster cluster, Plan plan) {
+    private Story story(Cluster cluster, Plan plan, Formats formats) {
         return new Story(
-                cluster, plan, spec.commandLine().getOut(), spec.commandLine().getErr());
+                cluster,
+                plan,
+                formats,
+                spec.commandLine().getOut(),
+                spec.commandLine().getErr());
     }
 
     private void tell(Story story, BooleanSupplier isStopped) {

@@ -60,7 +60,7 @@ final class RunCommand implements Runnable {
             boolean hasEnded = false;
             try (run) {
                 if (monitor != null) {
-                    monitor.show(run);
+                    monitor.show(run, cluster, formats, file.toString());
                     err.println("The monitor is at " + monitor.url());
                 }
                 err.println("Loading the tables of '" + plan.job().name() + "'...");

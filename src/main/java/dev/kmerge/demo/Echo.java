@@ -12,6 +12,7 @@ import java.time.Instant;
 import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;
 import java.util.List;
+import java.util.function.BiConsumer;
 import org.apache.avro.AvroRuntimeException;
 import org.apache.avro.Schema;
 import org.apache.avro.generic.GenericData;
@@ -19,10 +20,13 @@ import org.apache.avro.generic.GenericDatumReader;
 import org.apache.avro.generic.GenericRecord;
 import org.apache.avro.io.DatumReader;
 import org.apache.avro.io.DecoderFactory;
+import org.apache.kafka.common.header.Headers;
 import org.jspecify.annotations.Nullable;
 
 /** Prints the rows and dead letters that the job commits from now on, and remembers which kinds it has seen. */
 final class Echo implements AutoCloseable {
+    static final String REPLAYED = "replayed";
+
     private static final String COLUMNS = "  %-8s  %-9s  %4s  %11s  %-7s  %s%n";
     private static final DateTimeFormatter CLOCK =
             DateTimeFormatter.ofPattern("HH:mm:ss").withZone(ZoneId.systemDefault());
@@ -39,7 +43,7 @@ final class Echo implements AutoCloseable {
         Schema deadLetter = new Schema.Parser().parse(DemoFiles.text("schemas/unmatched.avsc"));
         watches = List.of(
                 new Watch(plan.job().output().topic(), plan.output().schema(), this::printRow),
-                new Watch(plan.job().unmatched().topic(), deadLetter, this::printDeadLetter));
+                new Watch(plan.job().unmatched().topic(), deadLetter, (letter, headers) -> printDeadLetter(letter)));
     }
 
     /** Prints what arrives within a moment. */
@@ -48,12 +52,15 @@ final class Echo implements AutoCloseable {
         out.flush();
     }
 
-    /** Whether each of the stations has had this outcome: a value of {@code _merge}, or a dead letter's reason. */
+    /** Whether each of the stations has had this outcome: a value of {@code _merge}, {@link #REPLAYED} or a dead letter's reason. */
     boolean saw(String outcome, String... stations) {
         return stationsByOutcome.get(outcome).containsAll(List.of(stations));
     }
 
-    private void printRow(GenericRecord row) {
+    private void printRow(GenericRecord row, Headers headers) {
+        String merge = row.get("_merge").toString();
+        // With a single join, only a replay gives a matched row this header.
+        boolean isReplayed = merge.equals("both") && headers.lastHeader("kmerge.source") != null;
         if (stationsByOutcome.isEmpty()) {
             out.printf(
                     COLUMNS,
@@ -66,8 +73,8 @@ final class Echo implements AutoCloseable {
                 row.get("temp"),
                 row.get("elevation_m"),
                 row.get("zone"),
-                row.get("_merge"));
-        stationsByOutcome.put(row.get("_merge").toString(), row.get("station").toString());
+                isReplayed ? merge + ", " + REPLAYED : merge);
+        stationsByOutcome.put(isReplayed ? REPLAYED : merge, row.get("station").toString());
     }
 
     private void printDeadLetter(GenericRecord letter) {
@@ -89,10 +96,10 @@ final class Echo implements AutoCloseable {
     private final class Watch {
         private final String topic;
         private final DatumReader<GenericRecord> avro;
-        private final java.util.function.Consumer<GenericRecord> print;
+        private final BiConsumer<GenericRecord, Headers> print;
         private @Nullable TopicReader reader;
 
-        Watch(String topic, Schema schema, java.util.function.Consumer<GenericRecord> print) {
+        Watch(String topic, Schema schema, BiConsumer<GenericRecord, Headers> print) {
             this.topic = topic;
             this.print = print;
             avro = new GenericDatumReader<>(schema);
@@ -100,7 +107,7 @@ final class Echo implements AutoCloseable {
 
         void poll() {
             if (reader != null) {
-                reader.poll(record -> print.accept(decode(record.value())));
+                reader.poll(record -> print.accept(decode(record.value()), record.headers()));
             } else if (cluster.find(topic).isPresent()) {
                 reader = new TopicReader(cluster, topic);
                 reader.seek(since);

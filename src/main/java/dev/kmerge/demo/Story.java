@@ -3,7 +3,9 @@ package dev.kmerge.demo;
 import com.google.common.base.Stopwatch;
 import com.google.common.collect.Iterators;
 import dev.kmerge.admin.Cluster;
+import dev.kmerge.codec.Formats;
 import dev.kmerge.plan.Plan;
+import dev.kmerge.unmatched.Replay;
 import java.io.PrintWriter;
 import java.time.Duration;
 import java.util.Iterator;
@@ -13,6 +15,9 @@ import java.util.function.BooleanSupplier;
 /** What the demo does and says, step by step. After the last step the stations go on reporting. */
 public final class Story implements AutoCloseable {
     private static final Duration PACE = Duration.ofMillis(700);
+    /** Long enough for the monitor page to show that ridge would match. */
+    private static final Duration TIME_TO_LOOK = Duration.ofSeconds(4);
+
     private static final String MISSPELT = "coast ";
     private static final List<String> REPORTING = List.of("coast", "hill", "valley", "ridge", MISSPELT);
 
@@ -22,16 +27,19 @@ public final class Story implements AutoCloseable {
     private final Feeder feeder;
     private final Echo echo;
     private final PrintWriter narration;
+    private final Runnable replayRidge;
     private final Iterator<Step> steps;
     private final Iterator<String> reporters = Iterators.cycle(REPORTING);
     private final Stopwatch sinceReading = Stopwatch.createStarted();
+    private final Stopwatch sinceStep = Stopwatch.createStarted();
     private BooleanSupplier shown = () -> true;
 
     /** Creates the job's input topics, and registers the first stations. */
-    public Story(Cluster cluster, Plan plan, PrintWriter rows, PrintWriter narration) {
+    public Story(Cluster cluster, Plan plan, Formats formats, PrintWriter rows, PrintWriter narration) {
         this.narration = narration;
         feeder = new Feeder(cluster, plan.job());
         echo = new Echo(cluster, plan, rows);
+        replayRidge = () -> Replay.run(plan, formats, cluster, new Replay.Selection("ridge", null), false);
         feeder.register("coast", 5, "lowland");
         feeder.register("hill", 450, "upland");
         feeder.register("valley", 120, "lowland");
@@ -57,7 +65,12 @@ public final class Story implements AutoCloseable {
                             feeder.register("ridge", 820, "upland");
                             feeder.measure("ridge");
                         },
-                        () -> echo.saw("both", "ridge")),
+                        () -> echo.saw("both", "ridge") && sinceStep.elapsed().compareTo(TIME_TO_LOOK) >= 0),
+                new Step(
+                        "Its earlier readings are still dead letters, which would match now. One command joins them again:\n  "
+                                + Replay.command(DemoFiles.TOPOLOGY, "ridge"),
+                        replayRidge,
+                        () -> echo.saw(Echo.REPLAYED, "ridge")),
                 new Step("The feed goes on, and only \"coast \" still misses. Ctrl-C stops it.", () -> {}, () -> true));
     }
 
@@ -67,6 +80,7 @@ public final class Story implements AutoCloseable {
             Step step = steps.next();
             narration.println("\n" + step.words());
             step.action().run();
+            sinceStep.reset().start();
             shown = step.shown();
         }
         if (sinceReading.elapsed().compareTo(PACE) >= 0) {

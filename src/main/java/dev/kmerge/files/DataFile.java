@@ -22,6 +22,7 @@ import java.nio.charset.CodingErrorAction;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.List;
 import java.util.zip.GZIPInputStream;
 import org.yaml.snakeyaml.reader.UnicodeReader;
 
@@ -73,6 +74,11 @@ public final class DataFile implements AutoCloseable {
 
     public String name() {
         return name;
+    }
+
+    /** The names of its columns, as a join knows them. */
+    public List<String> columns() {
+        return Sheet.of(this, true, note -> {}).columns();
     }
 
     /** The name without its folder and extensions, as a topic could be called. */

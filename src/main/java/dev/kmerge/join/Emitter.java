@@ -79,6 +79,10 @@ final class Emitter {
         return reading.with(partner, splice.output().trust(joined.toArray(), 0));
     }
 
+    Tally.Counts counts() {
+        return counts;
+    }
+
     private void pass(Reading reading, byte @Nullable [] key, Side side, byte[] partner, Shape shape) {
         if (next == null) {
             write(reading.origin(), key, side, shape, side == Side.LEFT_ONLY || reading.isTraced());

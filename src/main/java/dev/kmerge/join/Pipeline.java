@@ -171,6 +171,7 @@ public final class Pipeline implements AutoCloseable {
 
     @Override
     public void close() {
+        Arrays.stream(stages).forEach(stage -> stage.census().close());
         task.tally().waiting().add(-waiting);
         waiting = 0;
     }

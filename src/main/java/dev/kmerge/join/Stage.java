@@ -24,6 +24,7 @@ final class Stage {
     private final Emitter emitter;
     private final Misses misses;
     private final HeldReadings held;
+    private final TableCensus census;
     private final BitSet keySuppliers;
     private final @Nullable FirstReadings firstReadings;
     private final @Nullable SilentRows silentRows;
@@ -46,6 +47,12 @@ final class Stage {
         emitter = new Emitter(task, plan, matcher.rows(), next);
         misses = new Misses(plan);
         held = new HeldReadings(number, task.state());
+        census = new TableCensus(
+                plan,
+                table.index(),
+                task.tally(),
+                task.partition(),
+                task.outlet().partitions());
         keySuppliers = task.plan().keySuppliers(number);
         Join spec = plan.spec();
         firstReadings = spec.validate().uniqueLeft() ? new FirstReadings(number, task.state()) : null;
@@ -67,6 +74,10 @@ final class Stage {
 
     HeldReadings held() {
         return held;
+    }
+
+    TableCensus census() {
+        return census;
     }
 
     void offer(Reading reading) {
@@ -128,6 +139,9 @@ final class Stage {
         if (verdict == Verdict.MATCHED) {
             for (int i = 0; i < partners.size(); i++) {
                 emitter.both(reading, key, partners.get(i));
+            }
+            if (partners.size() > 1) {
+                emitter.counts().extraRows().add(partners.size() - 1);
             }
         } else if (verdict == Verdict.REPEATED) {
             report(misses.of(verdict, reading.origin(), key, partners));
@@ -202,6 +216,7 @@ final class Stage {
     }
 
     private void keyChanged(byte[] key) {
+        census.changed();
         if (!isAsOf && held.size() > 0) {
             held.retry(RowId.hash(key));
         }
@@ -226,6 +241,7 @@ final class Stage {
 
     /** Does what the table needs as time passes. */
     void tend(boolean isCaughtUp, boolean isFinishing) {
+        census.advance(turn.now());
         if (silentRows != null) {
             silentRows.advance(turn.now(), isCaughtUp && !isBehind, isFinishing);
             if (!held.isRetrying()) {

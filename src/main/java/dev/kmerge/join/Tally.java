@@ -18,6 +18,8 @@ public final class Tally {
     public static final class Counts {
         private final LongAdder[] rows = adders(Side.values().length);
         private final LongAdder[] misses = adders(Reason.values().length);
+        private final LongAdder extraRows = new LongAdder();
+        private final TableCount table = new TableCount();
 
         public LongAdder rows(Side side) {
             return rows[side.ordinal()];
@@ -25,6 +27,15 @@ public final class Tally {
 
         public LongAdder misses(Reason reason) {
             return misses[reason.ordinal()];
+        }
+
+        /** Matched rows beyond the first of each reading. */
+        public LongAdder extraRows() {
+            return extraRows;
+        }
+
+        public TableCount table() {
+            return table;
         }
 
         private static LongAdder[] adders(int count) {

@@ -1,4 +1,4 @@
-/** What a running job shows over HTTP. All of it is read-only. */
+/** What a running job shows over HTTP: its page, its metrics and its health. None of it can change the job. */
 @NullMarked
 package dev.kmerge.monitor;
 

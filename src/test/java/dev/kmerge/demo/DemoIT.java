@@ -40,6 +40,7 @@ class DemoIT {
                 .containsPattern("\"coast \" .* null  null +left_only")
                 .contains("no_match for \"coast \"", "no_match for \"ridge\"")
                 .containsPattern("\"ridge\" .* left_only(?s:.*)" + RIDGE_MATCHES)
+                .containsPattern(RIDGE_MATCHES + ", replayed")
                 .doesNotContain("lake");
     }
 

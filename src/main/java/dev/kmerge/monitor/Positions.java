@@ -1,0 +1,56 @@
+package dev.kmerge.monitor;
+
+import com.google.common.collect.Maps;
+import dev.kmerge.admin.Cluster;
+import dev.kmerge.admin.JobTopics;
+import dev.kmerge.admin.Progress;
+import dev.kmerge.spec.Job;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.common.IsolationLevel;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where the whole job stands in its topics.
+ *
+ * @param lag the offsets that it has still to read, by topic
+ * @param lastWritten the timestamp of the newest record of each table's topic that has any
+ */
+record Positions(Map<String, Long> lag, Map<String, Long> lastWritten) {
+    static final Positions UNKNOWN = new Positions(Map.of(), Map.of());
+
+    static Positions read(Cluster cluster, Job job) {
+        Progress progress = new Progress(cluster, job);
+        Map<String, Long> lag = new HashMap<>();
+        for (String topic : lagging(job)) {
+            lag.put(topic, progress.behind(progress.ends(List.of(topic), IsolationLevel.READ_COMMITTED)));
+        }
+        Map<String, Long> lastWritten = new HashMap<>();
+        for (String table : new JobTopics(job).tables()) {
+            Map<TopicPartition, OffsetSpec> newest =
+                    Maps.toMap(cluster.partitions(table), partition -> OffsetSpec.maxTimestamp());
+            cluster.await(cluster.admin().listOffsets(newest).all()).values().stream()
+                    .filter(record -> record.timestamp() >= 0)
+                    .forEach(record -> lastWritten.merge(table, record.timestamp(), Math::max));
+        }
+        return new Positions(lag, lastWritten);
+    }
+
+    /** The topics that the job can fall behind in. */
+    static List<String> lagging(Job job) {
+        JobTopics topics = new JobTopics(job);
+        return Stream.concat(topics.sources().stream(), Stream.of(topics.changes(), topics.shuffle()))
+                .distinct()
+                .toList();
+    }
+
+    @Nullable
+    Double ageInSeconds(String table, long now) {
+        Long written = lastWritten.get(table);
+        return written == null ? null : Math.max(0, now - written) / 1000.0;
+    }
+}

@@ -1,0 +1,75 @@
+package dev.kmerge.monitor;
+
+import static java.util.stream.Collectors.toMap;
+
+import dev.kmerge.join.Reason;
+import dev.kmerge.join.TableCount;
+import dev.kmerge.join.Tally;
+import dev.kmerge.plan.JoinPlan;
+import dev.kmerge.plan.Side;
+import dev.kmerge.spec.Join;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that the page shows but the unmatched keys. What is not known yet is null.
+ *
+ * @param state {@code loading}, {@code joining} or {@code stopped}
+ * @param problem why Kafka has not told the lag
+ */
+record Status(
+        String name,
+        String stream,
+        String output,
+        String state,
+        @Nullable String problem,
+        long now,
+        long startedAt,
+        long readings,
+        long waiting,
+        @Nullable Long lag,
+        List<OfJoin> joins,
+        List<History.Point> history,
+        boolean offersTryAJoin) {
+
+    record OfJoin(
+            String name,
+            String table,
+            String how,
+            List<String> on,
+            double waitSeconds,
+            boolean isBroadcast,
+            Map<String, Long> rows,
+            Map<String, Long> misses,
+            TableCount.@Nullable Size size,
+            @Nullable Double tableAgeSeconds,
+            @Nullable Long tableLag) {
+
+        static OfJoin of(JoinPlan plan, Tally tally, Positions positions, long now) {
+            Join join = plan.spec();
+            Tally.Counts counts = tally.of(join.name());
+            String table = join.table().topic();
+            return new OfJoin(
+                    join.name(),
+                    table,
+                    join.asOf() == null ? join.how().name().toLowerCase(Locale.ROOT) : "as-of",
+                    join.leftKeys(),
+                    join.patience().toMillis() / 1000.0,
+                    plan.isBroadcast(),
+                    sums(List.of(Side.values()), counts::rows),
+                    sums(List.of(Reason.values()), counts::misses),
+                    counts.table().ask(now).orElse(null),
+                    positions.ageInSeconds(table, now),
+                    positions.lag().get(table));
+        }
+
+        private static <T> Map<String, Long> sums(List<T> kinds, Function<T, LongAdder> count) {
+            return kinds.stream()
+                    .collect(toMap(String::valueOf, kind -> count.apply(kind).sum()));
+        }
+    }
+}

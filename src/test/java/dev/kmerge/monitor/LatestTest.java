@@ -1,0 +1,44 @@
+package dev.kmerge.monitor;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.kmerge.problem.Failure;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+import org.junit.jupiter.api.Test;
+
+class LatestTest {
+    private final AtomicLong clock = new AtomicLong();
+    private final AtomicInteger asked = new AtomicInteger();
+
+    @Test
+    void itWorksOnlyWhenAskedAndRestsInBetween() {
+        Latest<Integer> latest = new Latest<>(asked::incrementAndGet, () -> 100, clock::get, Runnable::run);
+        assertThat(asked).hasValue(0);
+        assertThat(latest.get().value()).isEqualTo(1);
+        clock.set(99);
+        assertThat(latest.get().value()).isEqualTo(1);
+        clock.set(100);
+        assertThat(latest.get().value()).isEqualTo(2);
+    }
+
+    @Test
+    void aFailureKeepsTheLastAnswerAndIsTriedAgain() {
+        Latest<Integer> latest = new Latest<>(
+                () -> {
+                    if (asked.incrementAndGet() == 2) {
+                        throw new Failure("Kafka is away.");
+                    }
+                    return asked.get();
+                },
+                () -> 0,
+                clock::get,
+                Runnable::run);
+        assertThat(List.of(latest.get(), latest.get(), latest.get()))
+                .containsExactly(
+                        new Latest.Answer<>(1, 0, null),
+                        new Latest.Answer<>(1, 0, "Kafka is away."),
+                        new Latest.Answer<>(3, 0, null));
+    }
+}
