@@ -42,16 +42,17 @@ final class SourceDecoder implements RowDecoder {
     private Format likelyFormat(byte[] value) {
         if (json.isObject(value)) {
             return Format.JSON;
-        } else if (fits(value)) {
+        } else if (declared == null ? !Frame.begins(value) : fits(declared, value)) {
             return Format.AVRO;
         }
         // Ids are small numbers, so a second zero tells a frame from Avro that merely starts with a zero.
         return Frame.begins(value) && value[1] == 0 ? Format.AVRO_CONFLUENT : format;
     }
 
-    private boolean fits(byte[] value) {
+    private static boolean fits(Shape shape, byte[] value) {
         try {
-            return declared != null && declared.check(value, 0) != null;
+            shape.check(value, 0);
+            return true;
         } catch (BadRecord e) {
             return false;
         }

@@ -227,6 +227,7 @@ class FormatsTest extends FormatsFixture {
 
     @Test
     void theWrongFormatIsNamed() {
+        assertBad(decoder(AVRO_CONFLUENT, null, NONE), null, bare(STATION, COAST), "'format: avro'");
         Map<Format, byte[]> values =
                 Map.of(AVRO, bare(STATION, COAST), AVRO_CONFLUENT, framed(STATION, COAST), JSON, json(COAST));
         values.forEach((written, value) -> EnumSet.complementOf(EnumSet.of(written))
