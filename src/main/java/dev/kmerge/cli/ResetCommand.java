@@ -5,8 +5,10 @@ import dev.kmerge.admin.Reset;
 import dev.kmerge.codec.Formats;
 import dev.kmerge.plan.Plan;
 import dev.kmerge.spec.Job;
+import dev.kmerge.unmatched.WriteOff;
 import java.nio.file.Path;
 import java.util.Locale;
+import java.util.Optional;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
@@ -42,11 +44,13 @@ final class ResetCommand implements Runnable {
         try (Formats formats = new Formats(kafka.properties());
                 Cluster cluster = kafka.cluster()) {
             Plan plan = Plan.read(file, formats);
+            Optional<Reset.Outcome> done = new Reset(cluster, plan, formats.shapes(), fromStart).run(isDryRun);
+            if (fromStart && !isDryRun && done.isPresent()) {
+                WriteOff.run(plan.job(), formats, cluster);
+            }
             spec.commandLine()
                     .getErr()
-                    .println(new Reset(cluster, plan, formats.shapes(), fromStart)
-                            .run(isDryRun)
-                            .map(outcome -> describe(outcome, plan.job()))
+                    .println(done.map(outcome -> describe(outcome, plan.job()))
                             .orElse("'" + plan.job().name() + "' has never run here, so there is nothing to reset."));
         }
     }

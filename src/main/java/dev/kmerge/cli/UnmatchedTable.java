@@ -73,7 +73,8 @@ final class UnmatchedTable {
         err.println(counted(totals.letters(), "dead letter") + " under " + counted(totals.keys(), "key")
                 + (shown < totals.keys() ? "; these are the first " + shown + ", and -o json lists all." : "."));
         if (snapshot.keys().stream().anyMatch(UnmatchedKey::resolvable)) {
-            err.println("To join those that would match: " + Replay.command(file.toString(), null));
+            err.println("To join those that would match, with the same Kafka options: "
+                    + Replay.command(file.toString(), null));
         }
     }
 

@@ -14,10 +14,10 @@ import org.rocksdb.NativeLibraryLoader;
  * Loads RocksDB's native library and deletes its file at once. RocksDB itself deletes it only at an ordinary exit, so
  * every run that a signal ends would leave 15 MB in the temporary directory.
  */
-final class RocksLibrary {
+public final class RocksLibrary {
     private RocksLibrary() {}
 
-    static void load() {
+    public static void load() {
         String parent =
                 requireNonNullElse(System.getenv("ROCKSDB_SHAREDLIB_DIR"), System.getProperty("java.io.tmpdir"));
         try {

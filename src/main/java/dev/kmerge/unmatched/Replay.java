@@ -6,6 +6,7 @@ import com.google.common.util.concurrent.Uninterruptibles;
 import dev.kmerge.admin.Cluster;
 import dev.kmerge.admin.Deployment;
 import dev.kmerge.admin.JobTopics;
+import dev.kmerge.admin.Limits;
 import dev.kmerge.codec.Formats;
 import dev.kmerge.join.DeadLetter;
 import dev.kmerge.join.Origin;
@@ -20,6 +21,7 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.BiConsumer;
+import java.util.function.Predicate;
 import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.KafkaException;
@@ -95,9 +97,9 @@ public final class Replay {
             throw new Failure("The job '" + job.name() + "' has never run at " + cluster.address()
                     + ", so the dead letters in '" + job.unmatched().topic() + "' are another job's.");
         }
-        int partitions = isDryRun
-                ? 0
-                : Deployment.prepare(cluster, plan, formats.shapes()).limits().partitions();
+        Limits limits = isDryRun
+                ? null
+                : Deployment.prepare(cluster, plan, formats.shapes()).limits();
         try (CurrentTables tables = new CurrentTables(plan, formats, cluster);
                 Ledger ledger = new Ledger(job, cluster, unmatched.get().topicId());
                 LetterReader reader = new LetterReader(job, formats, cluster, ledger, null);
@@ -112,23 +114,24 @@ public final class Replay {
                 }
             });
             Replay replay = new Replay(plan, selection, ledger, now, letters, reader.unreadable());
-            if (isDryRun) {
-                letters.forEachReading(ofOne -> replay.judge(ofOne, (reading, open) -> {}));
+            if (limits == null) {
+                letters.forEachReading(ofOne -> replay.judge(ofOne, reading -> true, (reading, open) -> {}));
                 replay.committed();
             } else {
-                replay.queue(cluster, partitions);
+                replay.queue(cluster, limits);
             }
             return replay.result;
         }
     }
 
     /** Replays that run at once end each other's transactions, so each gives way for longer and longer. */
-    private void queue(Cluster cluster, int partitions) {
+    private void queue(Cluster cluster, Limits limits) {
         for (int attempt = 1; ; attempt++) {
-            try (ReplayQueue queue = new ReplayQueue(plan.job(), cluster, ledger, partitions, this::committed)) {
+            try (ReplayQueue queue =
+                    new ReplayQueue(plan.job(), cluster, ledger, limits.partitions(), this::committed)) {
                 queue.takeOver();
                 letters.forEachReading(ofOne -> {
-                    judge(ofOne, queue::add);
+                    judge(ofOne, reading -> ReplayQueue.fits(reading, limits), queue::add);
                     queue.commitIfDue();
                 });
                 queue.commit();
@@ -158,7 +161,7 @@ public final class Replay {
     }
 
     /** Decides on the letters of one reading. */
-    private void judge(List<Letter> all, BiConsumer<Origin, List<Letter>> queue) {
+    private void judge(List<Letter> all, Predicate<Origin> fits, BiConsumer<Origin, List<Letter>> queue) {
         List<Letter> open = all.stream()
                 .filter(letter -> !ledger.has(letter.partition(), letter.offset()))
                 .toList();
@@ -175,6 +178,8 @@ public final class Replay {
             result.missing().add(letter.key());
         } else if (contents.stream().allMatch(other -> Obstacle.toRepeating(plan, other) != null)) {
             count(result.refused(), requireNonNull(Obstacle.toRepeating(plan, letter)), letter);
+        } else if (!fits.test(letter.origin())) {
+            count(result.skipped(), "the reading is larger than the job's internal topics take", letter);
         } else {
             queue.accept(letter.origin(), open);
             uncommitted.add(letter.key());

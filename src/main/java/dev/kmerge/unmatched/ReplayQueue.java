@@ -4,6 +4,7 @@ import com.google.common.base.Stopwatch;
 import com.google.common.base.Throwables;
 import dev.kmerge.admin.Cluster;
 import dev.kmerge.admin.JobTopics;
+import dev.kmerge.admin.Limits;
 import dev.kmerge.join.Origin;
 import dev.kmerge.join.Parcel;
 import dev.kmerge.join.ParcelPack;
@@ -26,6 +27,7 @@ import org.apache.kafka.common.errors.ProducerFencedException;
  */
 final class ReplayQueue implements AutoCloseable {
     private static final int PACK_BYTES = 64 << 10;
+    private static final int LARGEST_REQUEST = 64 << 20;
     private static final int READINGS_A_TRANSACTION = 20_000;
     private static final Duration LONGEST_TRANSACTION = Duration.ofSeconds(2);
 
@@ -45,14 +47,28 @@ final class ReplayQueue implements AutoCloseable {
         this.partitions = partitions;
         this.onCommit = onCommit;
         shuffle = topics.shuffle();
-        producer = cluster.producer(
-                Map.of("transactional.id", topics.prefix() + "replay", "enable.idempotence", true, "acks", "all"));
+        producer = cluster.producer(Map.of(
+                "transactional.id",
+                topics.prefix() + "replay",
+                "enable.idempotence",
+                true,
+                "acks",
+                "all",
+                "max.request.size",
+                LARGEST_REQUEST,
+                "buffer.memory",
+                LARGEST_REQUEST));
     }
 
     /** From here on the ledger is complete, and no other replay can add to it. */
     void takeOver() {
         producer.initTransactions();
         ledger.catchUp(IsolationLevel.READ_UNCOMMITTED);
+    }
+
+    /** Whether a pack that ends with this reading fits the shuffle topic. */
+    static boolean fits(Origin reading, Limits limits) {
+        return Parcel.replayed(reading).size() + 2 * PACK_BYTES <= Math.min(limits.largestInternal(), LARGEST_REQUEST);
     }
 
     /** Whether the exception means that another replay has taken over. */
@@ -64,18 +80,23 @@ final class ReplayQueue implements AutoCloseable {
                         || cause instanceof InvalidTxnStateException);
     }
 
-    @SuppressWarnings("FutureReturnValueIgnored") // a failed send fails the commit
     void add(Origin reading, List<Letter> letters) {
-        if (readings++ == 0) {
-            producer.beginTransaction();
-            open.start();
-        }
+        enter(letters);
         int home = reading.partition() % partitions;
         if (home != partition || pack.size() >= PACK_BYTES) {
             sendPack();
         }
         partition = home;
         pack.add(Parcel.replayed(reading));
+    }
+
+    /** Enters the letters of one reading in the ledger. */
+    @SuppressWarnings("FutureReturnValueIgnored") // a failed send fails the commit
+    void enter(List<Letter> letters) {
+        if (readings++ == 0) {
+            producer.beginTransaction();
+            open.start();
+        }
         for (Letter letter : letters) {
             producer.send(ledger.entryFor(letter));
         }
@@ -105,7 +126,6 @@ final class ReplayQueue implements AutoCloseable {
         }
     }
 
-    /** It aborts an open transaction. */
     @Override
     public void close() {
         producer.close(Duration.ofSeconds(5));

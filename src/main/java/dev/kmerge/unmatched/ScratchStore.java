@@ -1,9 +1,12 @@
 package dev.kmerge.unmatched;
 
+import com.google.common.util.concurrent.Uninterruptibles;
 import dev.kmerge.broker.ScratchFolder;
 import dev.kmerge.join.MemoryStore;
 import dev.kmerge.join.SortedStore;
 import dev.kmerge.problem.Failure;
+import dev.kmerge.streams.RocksLibrary;
+import java.time.Duration;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 import org.rocksdb.BlockBasedTableConfig;
@@ -41,6 +44,7 @@ final class ScratchStore implements SortedStore, AutoCloseable {
         entries.put(key, value);
         room -= ENTRY_OVERHEAD + key.length + (value == null ? 0 : value.length);
         if (room < 0 && entries instanceof MemoryStore heap) {
+            RocksLibrary.load();
             entries = new OnDisk();
             heap.scan(new byte[0], null, false, (oldKey, oldValue) -> {
                 entries.put(oldKey, oldValue);
@@ -63,11 +67,9 @@ final class ScratchStore implements SortedStore, AutoCloseable {
     }
 
     private static final class OnDisk implements SortedStore {
-        static {
-            RocksDB.loadLibrary();
-        }
 
         private final ScratchFolder folder = ScratchFolder.create("unmatched");
+        private final Thread onSignal = new Thread(folder::close, "kmerge-scratch");
         private final BloomFilter filter = new BloomFilter();
         private final WriteOptions unlogged = new WriteOptions().setDisableWAL(true);
         private final Options options = new Options()
@@ -81,6 +83,7 @@ final class ScratchStore implements SortedStore, AutoCloseable {
         private final RocksDB rocks;
 
         OnDisk() {
+            Runtime.getRuntime().addShutdownHook(onSignal);
             try {
                 rocks = RocksDB.open(options, folder.path().toString());
             } catch (RocksDBException e) {
@@ -147,7 +150,12 @@ final class ScratchStore implements SortedStore, AutoCloseable {
             options.close();
             unlogged.close();
             filter.close();
-            folder.close();
+            try {
+                Runtime.getRuntime().removeShutdownHook(onSignal);
+                folder.close();
+            } catch (IllegalStateException signalled) {
+                Uninterruptibles.joinUninterruptibly(onSignal, Duration.ofSeconds(10));
+            }
         }
     }
 }

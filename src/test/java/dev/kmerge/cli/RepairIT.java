@@ -1,5 +1,9 @@
 package dev.kmerge.cli;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
+import static org.awaitility.Awaitility.await;
+
 import dev.kmerge.broker.EmbeddedBroker;
 import dev.kmerge.codec.Formats;
 import dev.kmerge.plan.Plan;
@@ -27,10 +31,6 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInfo;
 import org.junit.jupiter.api.io.TempDir;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.tuple;
-
-import static org.awaitility.Awaitility.await;
 
 class RepairIT {
     @TempDir
@@ -95,19 +95,29 @@ class RepairIT {
             assertThat(job.replay("--since", "0s")).contains("Nothing to replay");
             assertThat(keys.snapshot(1).keys().get(0).resolvable()).isTrue();
             assertThat(job.replay("--key", "ridge")).contains("Queued 3 readings");
-            assertThat(keys.snapshot(9).keys()).extracting(UnmatchedKey::key).doesNotContain("ridge").hasSize(3);
+            assertThat(keys.snapshot(9).keys())
+                    .extracting(UnmatchedKey::key)
+                    .doesNotContain("ridge")
+                    .hasSize(3);
         }
         assertThat(job.replay())
-                .contains("Queued 1 reading (twin: 1)", "Still unmatched: 2 readings (\"coast \": 2)", "Skipped 1 record");
+                .contains(
+                        "Queued 1 reading (twin: 1)",
+                        "Still unmatched: 2 readings (\"coast \": 2)",
+                        "Skipped 1 record");
         job.run();
         assertThat(job.numbersOfRowsWith("ridge")).containsExactly(0, 1, 2);
         assertThat(job.numbersOfRowsWith("twin")).containsExactly(5);
-        assertThat(job.records("out")).allSatisfy(row -> assertThat(row.headers().lastHeader("trace").value())
-                .isEqualTo(row.key()));
+        assertThat(job.records("out"))
+                .allSatisfy(row ->
+                        assertThat(row.headers().lastHeader("trace").value()).isEqualTo(row.key()));
 
         job.define("how: inner, validate: 'm:1', normalize: trim");
         assertThat(job.report()).contains("coast |no_match|2|coast|true");
         assertThat(job.kmerge("replay").failure(1)).contains("kmerge reset");
+        assertThat(job.kmerge("reset", "--from-start").lines()).isEmpty();
+        assertThat(job.report()).containsExactly("null|bad_record|1|null|false");
+        assertThat(job.replay()).contains("Nothing to replay");
     }
 
     @Test
@@ -171,10 +181,12 @@ class RepairIT {
                         broker.address())
                 .start();
         try {
-            await().atMost(Duration.ofMinutes(3)).pollInterval(Duration.ofMillis(2)).until(() -> {
-                long committed = ledgerEnd(IsolationLevel.READ_COMMITTED);
-                return committed > 0 && ledgerEnd(IsolationLevel.READ_UNCOMMITTED) > committed;
-            });
+            await().atMost(Duration.ofMinutes(3))
+                    .pollInterval(Duration.ofMillis(2))
+                    .until(() -> {
+                        long committed = ledgerEnd(IsolationLevel.READ_COMMITTED);
+                        return committed > 0 && ledgerEnd(IsolationLevel.READ_UNCOMMITTED) > committed;
+                    });
         } finally {
             killed.destroyForcibly().waitFor();
         }
@@ -193,6 +205,8 @@ class RepairIT {
 
     private long ledgerEnd(IsolationLevel isolation) {
         TopicPartition ledger = new TopicPartition(job.topic("kmerge-replayed"), 0);
-        return job.cluster.offsets(List.of(ledger), OffsetSpec.latest(), isolation).getOrDefault(ledger, 0L);
+        return job.cluster
+                .offsets(List.of(ledger), OffsetSpec.latest(), isolation)
+                .getOrDefault(ledger, 0L);
     }
 }

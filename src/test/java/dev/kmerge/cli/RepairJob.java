@@ -1,5 +1,9 @@
 package dev.kmerge.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.common.collect.ObjectArrays;
@@ -19,9 +23,6 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.jspecify.annotations.Nullable;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.stream.Collectors.joining;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** A job on JSON topics, whose readings name a station and an owner, and whose tables go by those columns' names. */
 final class RepairJob implements AutoCloseable {
@@ -46,7 +47,8 @@ final class RepairJob implements AutoCloseable {
     }
 
     private void schema(String topic, String... columns) throws IOException {
-        SchemaBuilder.FieldAssembler<Schema> fields = SchemaBuilder.record(topic).fields();
+        SchemaBuilder.FieldAssembler<Schema> fields =
+                SchemaBuilder.record(topic).fields();
         Stream.of(columns).forEach(fields::optionalString);
         Files.writeString(folder.resolve(topic + ".avsc"), fields.endRecord().toString());
     }
@@ -84,7 +86,9 @@ final class RepairJob implements AutoCloseable {
     /** Single quotes in the value stand for double ones. */
     void send(String role, String key, @Nullable String value) {
         ProducerRecord<byte[], byte[]> record = new ProducerRecord<>(
-                topic(role), key.getBytes(UTF_8), value == null ? null : value.replace('\'', '"').getBytes(UTF_8));
+                topic(role),
+                key.getBytes(UTF_8),
+                value == null ? null : value.replace('\'', '"').getBytes(UTF_8));
         record.headers().add("trace", key.getBytes(UTF_8));
         var unused = producer.send(record);
     }
@@ -95,9 +99,9 @@ final class RepairJob implements AutoCloseable {
 
     Outcome kmerge(String command, Object... options) {
         flush();
-        return Outcome.of(Stream.concat(
-                        Stream.of(command, file, "--bootstrap-server", cluster.address()), Stream.of(options))
-                .toArray());
+        return Outcome.of(
+                Stream.concat(Stream.of(command, file, "--bootstrap-server", cluster.address()), Stream.of(options))
+                        .toArray());
     }
 
     Outcome run() {

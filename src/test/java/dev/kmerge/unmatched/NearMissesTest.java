@@ -1,5 +1,9 @@
 package dev.kmerge.unmatched;
 
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.util.List;
 import java.util.Objects;
 import java.util.Random;
@@ -12,9 +16,6 @@ import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import static java.util.stream.Collectors.joining;
-import static java.util.stream.Collectors.toSet;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class NearMissesTest {
     private static @Nullable String suggest(String key, String... table) {
@@ -23,8 +24,20 @@ class NearMissesTest {
 
     @ParameterizedTest
     @CsvSource({
-        "'coast ',coast", "Coast,coast", "'co\tast\u200b',coast", "valey,valley", "vallley,valley", "vlaley,valley",
-        "vallay,valley", "'Valey ',valley", "007,7", "7,007", "7.0,7", "S-01,s1", "Zurich,Zürich", "new york,new_york",
+        "'coast ',coast",
+        "Coast,coast",
+        "'co\tast\u200b',coast",
+        "valey,valley",
+        "vallley,valley",
+        "vlaley,valley",
+        "vallay,valley",
+        "'Valey ',valley",
+        "007,7",
+        "7,007",
+        "7.0,7",
+        "S-01,s1",
+        "Zurich,Zürich",
+        "new york,new_york",
         "statoin-12,station-12"
     })
     void aNearMissGetsItsStation(String key, String station) {
@@ -55,7 +68,9 @@ class NearMissesTest {
         List<@Nullable String> found = NearMisses.find(keys, table::forEach);
         for (int i = 0; i < keys.size(); i++) {
             String key = keys.get(i);
-            List<String> near = table.stream().filter(station -> isOneEditFrom(key, station)).toList();
+            List<String> near = table.stream()
+                    .filter(station -> isOneEditFrom(key, station))
+                    .toList();
             assertThat(found.get(i)).as(key).isEqualTo(near.size() == 1 && !table.contains(key) ? near.get(0) : null);
         }
         assertThat(found.stream().filter(Objects::nonNull).count()).isGreaterThan(100);
@@ -64,7 +79,8 @@ class NearMissesTest {
     private static boolean isOneEditFrom(String key, String station) {
         return new LevenshteinDistance(1).apply(key, station) == 1
                 || IntStream.range(1, key.length())
-                        .mapToObj(i -> key.substring(0, i - 1) + key.charAt(i) + key.charAt(i - 1) + key.substring(i + 1))
+                        .mapToObj(
+                                i -> key.substring(0, i - 1) + key.charAt(i) + key.charAt(i - 1) + key.substring(i + 1))
                         .anyMatch(station::equals);
     }
 }

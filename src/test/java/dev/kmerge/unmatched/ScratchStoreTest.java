@@ -1,5 +1,7 @@
 package dev.kmerge.unmatched;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.kmerge.join.MemoryStore;
 import dev.kmerge.join.SortedStore;
 import java.util.ArrayList;
@@ -9,7 +11,6 @@ import java.util.Random;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class ScratchStoreTest {
     @Test

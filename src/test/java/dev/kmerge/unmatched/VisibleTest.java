@@ -1,20 +1,29 @@
 package dev.kmerge.unmatched;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class VisibleTest {
     @Test
     void blanksInAKeyShow() {
-        assertThat(Stream.of("ridge", "Zürich", "coast ", "", "-", "a\tb", "\u001b[2J", "a\u00a0\"b\"").map(Visible::key))
+        assertThat(Stream.of("ridge", "Zürich", "coast ", "", "-", "a\tb", "\u001b[2J", "a\u00a0\"b\"")
+                        .map(Visible::key))
                 .containsExactly(
-                        "ridge", "Zürich", "\"coast \"", "\"\"", "\"-\"", "\"a\\tb\"", "\"\\u001b[2J\"", "\"a\\u00a0\\\"b\\\"\"");
+                        "ridge",
+                        "Zürich",
+                        "\"coast \"",
+                        "\"\"",
+                        "\"-\"",
+                        "\"a\\tb\"",
+                        "\"\\u001b[2J\"",
+                        "\"a\\u00a0\\\"b\\\"\"");
     }
 
     @ParameterizedTest
