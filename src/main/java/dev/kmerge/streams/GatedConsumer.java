@@ -30,6 +30,7 @@ final class GatedConsumer extends KafkaConsumer<byte[], byte[]> {
     private final String stream;
     private final String shuffle;
     private final Set<String> indexes;
+    private final Set<String> queues;
     private final Set<TopicPartition> pausedByStreams = new HashSet<>();
     private final Set<TopicPartition> ended = new HashSet<>();
 
@@ -39,6 +40,7 @@ final class GatedConsumer extends KafkaConsumer<byte[], byte[]> {
         stream = topics.job().stream().topic();
         shuffle = topics.shuffle();
         indexes = Set.copyOf(topics.indexes());
+        queues = Set.of(shuffle, topics.changes());
     }
 
     @Override
@@ -113,6 +115,11 @@ final class GatedConsumer extends KafkaConsumer<byte[], byte[]> {
                                 records.get(records.size() - 1).offset());
                     }
                 }
+                return;
+            }
+            if (queues.contains(partition.topic()) && !records.isEmpty()) {
+                // Packs are bundles already, and one at a time they leave room for commits.
+                bundled.put(partition, records);
                 return;
             }
             int count = countWithinBounds(partition, records);

@@ -15,7 +15,7 @@ import org.apache.kafka.streams.processor.api.Record;
 public final class Origins {
     private Origins() {}
 
-    /** Gives each record of a bundle or, under a test driver, the record itself. */
+    /** Gives each record of a bundle, or a lone record itself. */
     static void forEach(Record<Bytes, byte[]> record, ProcessorContext<?, ?> context, Consumer<Origin> each) {
         if (record.headers().lastHeader(Bundle.KEY) instanceof Bundle.Polled bundle) {
             for (ConsumerRecord<byte[], byte[]> polled : bundle.records()) {

@@ -74,7 +74,7 @@ class ChangeIT extends BrokerBacked {
         assertThat(job.command("reset").err()).contains("Kept 3 waiting readings");
         assertThat(job.command("reset").err()).contains("Kept 3 waiting readings");
         job.run();
-        assertThat(job.rows()).containsExactly("known 0 low", " KNOWN 1 low", "Known  2 low");
+        assertThat(job.rows()).containsExactlyInAnyOrder("known 0 low", " KNOWN 1 low", "Known  2 low");
         assertThat(job.letters())
                 .singleElement()
                 .satisfies(letter -> assertThat(letter.origin().place()).isEqualTo(job.topic("readings") + "/0/2"));

@@ -128,13 +128,14 @@ class RunIT extends BrokerBacked {
     @Test
     void aMissingTopicGetsOneSentence() {
         job.create("readings", 1);
-        job.create("station", 1);
-        job.define("<readings: " + Topologies.READING + ">", Topologies.merge("on: station"));
+        job.create("airfield", 1);
+        job.define(
+                "<readings: " + Topologies.READING + ">", "merge: {table: {<airfields: station:string>}, on: station}");
         assertThat(job.command("run").failure(1).lines())
                 .singleElement()
                 .asString()
                 .contains(
-                        "'" + job.topic("stations") + "' does not exist",
-                        "did you mean '" + job.topic("station") + "'?");
+                        "'" + job.topic("airfields") + "' does not exist",
+                        "did you mean '" + job.topic("airfield") + "'?");
     }
 }
