@@ -56,6 +56,10 @@ final class FormatsJob {
         return kmerge(ObjectArrays.concat(run, more, Object.class));
     }
 
+    Outcome command(String command) {
+        return kmerge(command, folder.resolve("job.yaml"));
+    }
+
     List<String> dump(String topic) {
         return kmerge("dump", name + "-" + topic, "--topology", folder.resolve("job.yaml"))
                 .lines();

@@ -8,6 +8,7 @@ import dev.kmerge.broker.EmbeddedBroker;
 import dev.kmerge.codec.registry.Certificates;
 import dev.kmerge.codec.registry.StandInRegistry;
 import dev.kmerge.spec.Format;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Base64;
@@ -67,13 +68,20 @@ class SecuredClusterIT {
     }
 
     @Test
-    void everyClientGetsTheSettings() {
+    void everyClientGetsTheSettings() throws IOException {
         job.run().lines();
         assertThat(job.dump("out"))
                 .containsExactlyInAnyOrder("id,at,zone", "1,1970-01-01T00:00:00Z,low", "2,1970-01-01T00:00:00Z,");
         assertThat(registry.subjects())
                 .containsExactlyInAnyOrder(
                         "secured-readings-value", "secured-out-value", "secured-out-unmatched-value");
+
+        job.load("stations", Format.AVRO, "id,zone\n2,high\n");
+        assertThat(job.command("unmatched").out()).contains("no_match");
+        job.command("replay").lines();
+        job.command("reset").lines();
+        job.run().lines();
+        assertThat(job.dump("out")).hasSize(4).contains("2,1970-01-01T00:00:00Z,high");
     }
 
     @ParameterizedTest
