@@ -44,8 +44,10 @@ final class CellEncoder {
             out.writeLong(nullBranch);
         } else if (type.getType() == Schema.Type.STRING) {
             tagged(out).writeString(Strings.nullToEmpty(cell));
-        } else if (cell == null || !write(cell, out)) {
-            throw column.refuse(line, cell, wanted());
+        } else if (cell == null) {
+            throw column.refuse(line, "empty, but its type does not allow null");
+        } else if (!write(cell, out)) {
+            throw column.refuse(line, DataFile.quote(cell) + ", which is not " + wanted());
         }
     }
 

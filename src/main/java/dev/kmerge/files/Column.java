@@ -283,10 +283,7 @@ final class Column {
         }
     }
 
-    Failure refuse(long line, @Nullable String cell, String wanted) {
-        return file.failure(
-                line,
-                DataFile.quote(name) + " is " + (cell == null ? "empty" : DataFile.quote(cell)) + ", which is not "
-                        + wanted + ".");
+    Failure refuse(long line, String what) {
+        return file.failure(line, DataFile.quote(name) + " is " + what + ".");
     }
 }

@@ -10,6 +10,7 @@ import com.google.common.collect.Multiset;
 import de.siegmar.fastcsv.reader.CsvParseException;
 import de.siegmar.fastcsv.reader.CsvReader;
 import de.siegmar.fastcsv.reader.CsvRecord;
+import de.siegmar.fastcsv.reader.CsvRecordHandler;
 import de.siegmar.fastcsv.reader.FieldMismatchStrategy;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -45,7 +46,10 @@ record CsvLayout(char separator, boolean spaced, long headerLine, List<String> c
         char separator = given != null ? given : separatorOf(start);
         List<CsvRecord> rows = sample(start, separator);
         if (rows.isEmpty()) {
-            throw file.failure(1, "there is no header of at most " + SAMPLE + " characters here.");
+            throw file.failure(
+                    1,
+                    "there is no header here that is valid CSV, within " + Sheet.MOST_COLUMNS + " columns and " + SAMPLE
+                            + " characters.");
         }
         int titles = titlesIn(rows);
         CsvRecord header = rows.get(titles);
@@ -57,9 +61,6 @@ record CsvLayout(char separator, boolean spaced, long headerLine, List<String> c
         int named = Math.min(
                 header.getFieldCount(),
                 table.stream().mapToInt(CsvLayout::reach).max().orElseThrow());
-        if (named > Sheet.MOST_COLUMNS) {
-            throw file.failure(line, "there are more than " + Sheet.MOST_COLUMNS + " columns.");
-        }
         Set<Integer> widths =
                 table.stream().skip(1).map(CsvRecord::getFieldCount).collect(toSet());
         int width = Math.max(named, widths.size() == 1 ? widths.iterator().next() : header.getFieldCount());
@@ -77,7 +78,9 @@ record CsvLayout(char separator, boolean spaced, long headerLine, List<String> c
         try {
             reader(separator, separator != '\t' && separator != ' ')
                     .allowUnclosedQuote(true)
-                    .ofCsvRecord(start.substring(start.startsWith("\ufeff") ? 1 : 0, Math.max(1, end)))
+                    .build(
+                            CsvRecordHandler.of(handler -> handler.maxFields(Sheet.MOST_COLUMNS)),
+                            start.substring(start.startsWith("\ufeff") ? 1 : 0, Math.max(1, end)))
                     .stream()
                     .filter(row -> filled(row) > 0)
                     .limit(SAMPLE_ROWS)

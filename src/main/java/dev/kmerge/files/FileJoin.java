@@ -71,9 +71,10 @@ public final class FileJoin {
 
         List<OutputColumn> compared = new ArrayList<>(OutputColumn.keysOf(join, ours, theirs));
         request.grouping().reads().forEach(name -> compared.add(OutputColumn.find(columns, name)));
-        left = new FileSide(ours, compared.stream().map(OutputColumn::left).collect(toSet()), "left", join.where());
+        left = new FileSide(
+                ours, compared.stream().map(OutputColumn::left).collect(toSet()), "left", join.where(), notes);
         FileSide table = new FileSide(
-                theirs, compared.stream().map(OutputColumn::right).collect(toSet()), "right", join.where());
+                theirs, compared.stream().map(OutputColumn::right).collect(toSet()), "right", join.where(), notes);
         KeyTypes.assign(join, left, table, notes);
 
         Shapes shapes = new Shapes();

@@ -38,14 +38,14 @@ final class FileSide {
      *
      * @param variable what {@code where} calls this side
      */
-    FileSide(Sheet sheet, Set<Integer> columns, String variable, @Nullable String where) {
+    FileSide(Sheet sheet, Set<Integer> columns, String variable, @Nullable String where, Consumer<String> notes) {
         avroNames = AvroNames.of(sheet.columns());
         whereColumns = Pattern.compile("(?<![\\w.])" + variable + "\\s*\\.\\s*(\\w+)")
                 .matcher(CEL_STRING.matcher(Strings.nullToEmpty(where)).replaceAll("''"))
                 .results()
                 .map(name -> sheet.require(name.group(1)))
                 .toList();
-        survey = new Survey(sheet, column -> columns.contains(column) || whereColumns.contains(column));
+        survey = new Survey(sheet, column -> columns.contains(column) || whereColumns.contains(column), notes);
     }
 
     Sheet sheet() {

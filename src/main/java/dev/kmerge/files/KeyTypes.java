@@ -41,13 +41,20 @@ final class KeyTypes {
             right.readAs(theirs, of(theirs, ours, false));
             warn(ours, theirs, notes);
             warn(theirs, ours, notes);
+            if (isTyped(ours) && isTyped(theirs) && of(ours, theirs, false).getType() == Schema.Type.STRING) {
+                notes.accept("Of the keys " + DataFile.quote(ours.name()) + " and " + DataFile.quote(theirs.name())
+                        + ", one holds numbers and one dates, so they are compared as text.");
+            }
         }
     }
 
     /** One stray cell makes both columns text, and 07005 no longer equals 7005. */
     private static void warn(Column column, Column other, Consumer<String> notes) {
-        boolean otherIsTyped = !other.isEmpty() && (other.holdsNumbers() || other.holdsDates());
-        (otherIsTyped ? column.whyText() : column.surprise()).ifPresent(notes);
+        (isTyped(other) ? column.whyText() : column.surprise()).ifPresent(notes);
+    }
+
+    private static boolean isTyped(Column column) {
+        return !column.isEmpty() && (column.holdsNumbers() || column.holdsDates());
     }
 
     /** The type of {@code column} when it is compared with {@code other}. 20240131 is both a date and a number. */

@@ -3,6 +3,7 @@ package dev.kmerge.files;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.base.Ascii;
 import dev.kmerge.admin.Cluster;
 import dev.kmerge.codec.Formats;
 import dev.kmerge.codec.Output;
@@ -67,19 +68,14 @@ public final class Loader {
         this.formats = formats;
         sheet = Sheet.of(file, false, notes);
         List<Integer> keyIndexes = keyColumns.stream().map(sheet::require).toList();
-        Survey survey = new Survey(sheet, column -> true);
+        Survey survey = new Survey(sheet, column -> true, notes);
         shape = formats.shapes().of(given != null ? given : survey.schema(notes));
         List<String> names = AvroNames.of(sheet.columns());
         Map<String, Integer> unused = new LinkedHashMap<>();
         names.forEach(name -> unused.put(name, unused.size()));
         Set<Integer> numeric = new HashSet<>();
         for (Schema.Field field : shape.schema().getFields()) {
-            Integer index = Stream.concat(Stream.of(field.name()), field.aliases().stream())
-                    .map(AvroNames::of)
-                    .filter(unused::containsKey)
-                    .findFirst()
-                    .map(unused::remove)
-                    .orElse(null);
+            Integer index = unused.remove(columnOf(field, unused.keySet(), shape.schema()));
             if (index == null) {
                 fields.add(absent(field));
                 continue;
@@ -95,6 +91,18 @@ public final class Loader {
         }
         key = keyIndexes.stream().map(survey::column).toList();
         keyIsNumber = keyIndexes.stream().map(numeric::contains).toList();
+    }
+
+    /** The column with the field's name or an alias of it; else one that no field claims, and that differs only in case. */
+    private static String columnOf(Schema.Field field, Set<String> columns, Schema schema) {
+        return Stream.concat(Stream.of(field.name()), field.aliases().stream())
+                .map(AvroNames::of)
+                .filter(columns::contains)
+                .findFirst()
+                .or(() -> columns.stream()
+                        .filter(name -> Ascii.equalsIgnoreCase(name, field.name()) && schema.getField(name) == null)
+                        .findFirst())
+                .orElse("");
     }
 
     /** Writes the default of a field that the file has no column for. */

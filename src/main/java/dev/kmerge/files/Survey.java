@@ -19,24 +19,31 @@ public final class Survey {
     private final Sheet sheet;
     private final Map<Integer, Column> columns = new LinkedHashMap<>();
     private long rows;
+    private long lastLine;
+    private @Nullable String lastLabel;
 
-    Survey(Sheet sheet, IntPredicate wanted) {
+    Survey(Sheet sheet, IntPredicate wanted, Consumer<String> notes) {
         this.sheet = sheet;
         IntStream.range(0, sheet.columns().size())
                 .filter(wanted)
                 .forEach(index -> columns.put(index, new Column(sheet, index)));
         Column[] surveyed = columns.values().toArray(Column[]::new);
-        sheet.scan(wanted, (line, cells) -> {
+        sheet.scan(wanted.or(column -> column == 0), (line, cells) -> {
             rows++;
+            lastLine = line;
+            lastLabel = cells.length == 0 ? null : cells[0];
             for (Column column : surveyed) {
                 column.add(line, cells[column.index()]);
             }
         });
+        if (lastLabel != null && lastLabel.matches("(?i) *(grand )?totals?:? *")) {
+            notes.accept(sheet.file().at(lastLine, "this looks like a row of totals, but is read as data."));
+        }
     }
 
     /** The schema that fits all of the file's rows. */
     public static Schema schemaOf(DataFile file, Consumer<String> notes) {
-        return new Survey(Sheet.of(file, false, notes), column -> true).schema(notes);
+        return new Survey(Sheet.of(file, false, notes), column -> true, notes).schema(notes);
     }
 
     Sheet sheet() {

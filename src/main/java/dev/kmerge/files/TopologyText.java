@@ -43,7 +43,7 @@ public final class TopologyText {
         });
         options.computeIfPresent("columns", (key, value) -> join.columns());
         options.computeIfPresent("rename", (key, value) -> Maps.transformValues(join.rename(), AvroNames::of));
-        if (needsNumberKeys(asked, left, right)) {
+        if (needsNumberKeys(asked, left, right, notes)) {
             options.put(
                     "normalize",
                     Sets.union(join.normalize(), Set.of(Join.Normalize.NUMBER)).stream()
@@ -78,10 +78,10 @@ public final class TopologyText {
     }
 
     /** Files compare 07005 and 7005 as numbers, where a topic keeps the first as text. */
-    private static boolean needsNumberKeys(Join join, Sheet left, Sheet right) {
+    private static boolean needsNumberKeys(Join join, Sheet left, Sheet right, Consumer<String> notes) {
         List<OutputColumn> keys = OutputColumn.keysOf(join, left, right);
-        Survey ours = new Survey(left, keys.stream().map(OutputColumn::left).collect(toSet())::contains);
-        Survey theirs = new Survey(right, keys.stream().map(OutputColumn::right).collect(toSet())::contains);
+        Survey ours = new Survey(left, keys.stream().map(OutputColumn::left).collect(toSet())::contains, notes);
+        Survey theirs = new Survey(right, keys.stream().map(OutputColumn::right).collect(toSet())::contains, notes);
         return keys.stream().anyMatch(key -> {
             List<Column> pair = List.of(ours.column(key.left()), theirs.column(key.right()));
             return pair.stream().anyMatch(column -> column.type().getType() == Schema.Type.STRING)

@@ -81,7 +81,7 @@ class LoadAndDumpIT {
                   {"name": "source", "type": "string", "default": "file"}]}
                 """);
         Path file =
-                write("b.csv", "extra,tags,at,price,zone,id\nx,[],1000,1.5,low,007\nx,\"[\"\"a\"\"]\",,2,high,8.0\n");
+                write("b.csv", "extra,tags,at,PRICE,zone,id\nx,[],1000,1.5,low,007\nx,\"[\"\"a\"\"]\",,2,high,8.0\n");
         assertThat(kmerge("load", "b", file, "--schema", schema, "--key", "id").err())
                 .contains("not loaded: extra");
         assertThat(kmerge("dump", "b", "--schema", schema).lines())

@@ -103,6 +103,12 @@ class MergeCommandTest {
     }
 
     @Test
+    void keysThatFallBackToTextArePointedOut() throws IOException {
+        assertThat(merge("k\n07\n?\n", "k\n7\n", "--on=k").err()).contains("line 3: 'k' is read as text");
+        assertThat(merge("k\n45306\n", "k\n2024-01-15\n", "--on=k").err()).contains("compared as text");
+    }
+
+    @Test
     void namingTheMissingValuesKeepsNamibia() throws IOException {
         assertThat(merge("k,a\nNA,1\nFR,NA\n", "k\nNA\nFR\n", "--on=k", "--na-values=", "--agg=a=sum,k=count")
                         .lines())

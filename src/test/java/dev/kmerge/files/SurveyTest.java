@@ -30,7 +30,7 @@ class SurveyTest {
         String text =
                 Splitter.on('|').splitToStream(cells).map(cell -> "k;" + cell).collect(joining("\n", "k;v\n", ""));
         Sheet sheet = Sheet.of(DataFile.ofText("f", text), false, note -> {});
-        Survey survey = new Survey(sheet, column -> true);
+        Survey survey = new Survey(sheet, column -> true, note -> {});
         Schema type = survey.schema(note -> {}).getField("v").schema();
         CellEncoder encoder = new CellEncoder(survey.column(1), type);
         Output json = new Output();
@@ -108,6 +108,14 @@ class SurveyTest {
         Schema schema = schemaOf("temp\n" + "1\n".repeat(5000) + "#DIV/0!\n");
         assertThat(schema.getField("temp").schema().getType()).isEqualTo(Schema.Type.STRING);
         assertThat(notes).singleElement().asString().contains("line 5002", "#DIV/0!", "--na-values");
+    }
+
+    @Test
+    void aLastRowOfTotalsIsPointedOut() {
+        schemaOf("k,n\nTotal,1\na,2\n");
+        assertThat(notes).isEmpty();
+        schemaOf("k,n\na,1\nb,2\nTotal,3\n");
+        assertThat(notes).singleElement().asString().contains("line 4", "totals");
     }
 
     @Test
