@@ -44,7 +44,13 @@ final class Dates {
             spelling(WEEKDAY + "(?<d>\\d\\d?)[ /-]?(?<m>[a-z]{3,9})[ /-]?" + YEAR + TIME),
             spelling(WEEKDAY + "(?<m>[a-z]{3,9})\\.? (?<d>\\d\\d?),? (?<y>\\d{4})" + TIME));
 
+    private record Known(
+            String text, boolean dayFirst, @Nullable Moment moment) {}
+
     private final @Nullable DateFormat named;
+
+    /** Rows that are near each other often share their times. */
+    private final @Nullable Known[] recent = new Known[64];
 
     Dates(@Nullable String format) {
         named = format == null ? null : new DateFormat(format);
@@ -65,6 +71,16 @@ final class Dates {
     /** Null where the text is no date. {@code dayFirst} settles 01/02/2024, unless a named format does. */
     @Nullable
     Moment read(String text, boolean dayFirst) {
+        int slot = Math.floorMod(text.hashCode(), recent.length);
+        Known known = recent[slot];
+        if (known == null || known.dayFirst() != dayFirst || !known.text().equals(text)) {
+            known = new Known(text, dayFirst, parse(text, dayFirst));
+            recent[slot] = known;
+        }
+        return known.moment();
+    }
+
+    private @Nullable Moment parse(String text, boolean dayFirst) {
         Moment moment = named == null ? null : named.read(text);
         if (moment != null || text.length() < 6 || text.length() > 60) {
             return moment;
