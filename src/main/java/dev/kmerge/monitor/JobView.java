@@ -18,6 +18,8 @@ final class JobView implements AutoCloseable {
     private static final long POSITIONS_REST_MS = 2000;
     /** Older positions would hide a lag that has grown since. */
     private static final long POSITIONS_LAST_MS = 10_000;
+    /** The last answer is too old by the next scrape, so each waits for its own, for half of Prometheus' usual timeout. */
+    private static final Duration SCRAPE_WAIT = Duration.ofSeconds(5);
 
     private final JobRun run;
     private final Job job;
@@ -47,7 +49,7 @@ final class JobView implements AutoCloseable {
     }
 
     Reply metrics() {
-        return meters().scrape(current(positions.get()));
+        return meters().scrape(current(positions.get(SCRAPE_WAIT)));
     }
 
     private synchronized Meters meters() {
@@ -58,7 +60,7 @@ final class JobView implements AutoCloseable {
     }
 
     Status status(Duration span, boolean offersTryAJoin) {
-        Latest.Answer<Positions> answer = positions.get();
+        Latest.Answer<Positions> answer = positions.get(Latest.GLANCE);
         Positions known = current(answer);
         long now = System.currentTimeMillis();
         boolean isSilent = known.lag().isEmpty() && now - Math.max(answer.time(), startedAt) > POSITIONS_LAST_MS;

@@ -15,7 +15,8 @@ import org.jspecify.annotations.Nullable;
  * waits long for it.
  */
 final class Latest<T> {
-    private static final Duration LONGEST_WAIT = Duration.ofSeconds(1);
+    /** How long a page waits, which asks again soon. */
+    static final Duration GLANCE = Duration.ofSeconds(1);
 
     /**
      * The last answer, if there ever was one.
@@ -41,9 +42,9 @@ final class Latest<T> {
         this.executor = executor;
     }
 
-    Answer<T> get() {
+    Answer<T> get(Duration longestWait) {
         try {
-            refresh().get(LONGEST_WAIT.toMillis(), TimeUnit.MILLISECONDS);
+            refresh().get(longestWait.toMillis(), TimeUnit.MILLISECONDS);
         } catch (java.util.concurrent.TimeoutException stillWorking) {
             // The last answer serves until then.
         } catch (InterruptedException e) {

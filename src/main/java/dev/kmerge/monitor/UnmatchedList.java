@@ -61,7 +61,7 @@ final class UnmatchedList implements AutoCloseable {
 
     Listing list() {
         askedAt = System.currentTimeMillis();
-        Latest.Answer<Report> answer = latest.get();
+        Latest.Answer<Report> answer = latest.get(Latest.GLANCE);
         return new Listing(answer.value(), answer.time(), answer.problem(), System.currentTimeMillis());
     }
 

@@ -22,6 +22,7 @@ export function chart(box, lines, {format, range}) {
     width: box.clientWidth,
     height: HEIGHT,
     padding: [8, 4, 0, 0],
+    legend: {markers: {stroke: (_, series) => `var(--${lines[series - 1]?.colour})`}},
     cursor: {y: false, drag: {x: false}},
     scales: {x: {range: () => shown}, y: {range: (_, low, high) => range(low, high)}},
     axes: [

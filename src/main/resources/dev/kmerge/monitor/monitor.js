@@ -38,7 +38,8 @@ function showStatus(status, seconds) {
 
   const shape = JSON.stringify(rates.map(join => join.name));
   if (charts?.shape !== shape) charts = {shape, draws: makeCharts(status.joins)};
-  charts.draws.forEach(draw => draw(status.history, status.now - seconds * 1000, status.now));
+  const from = Math.max(status.now - seconds * 1000, Math.min(status.startedAt, status.now - 10_000));
+  charts.draws.forEach(draw => draw(status.history, from, status.now));
   fill(byId('joins'), status.joins.map(joinCard));
   // The CSP allows no style attribute, only styles set from a script.
   byId('joins').querySelectorAll('[data-share]').forEach(part => part.style.flexGrow = part.dataset.share);
@@ -124,7 +125,7 @@ function showKey(row, miss, namesJoins, now) {
       el('span', 'advice', miss.resolvable ? tag('would match: replay it', 'good')
           : miss.suggestion != null ? ['did you mean ', keyText(miss.suggestion), '?'] : el('span', 'quiet', 'still misses')));
   fill(row.lastChild,
-      item('Why', el('span', '', miss.detail)),
+      item('Why it missed', el('span', '', miss.detail)),
       miss.sample != null && item('Sample', el('pre', '', miss.sample)),
       miss.replay != null && item(miss.resolvable ? 'Replay' : 'Once mended', copyable(miss.replay)));
   return row;
