@@ -2,6 +2,9 @@ package dev.kmerge.unmatched;
 
 import static java.util.Objects.requireNonNull;
 
+import com.dynatrace.hash4j.hashing.HashValue128;
+import com.dynatrace.hash4j.hashing.Hasher128;
+import com.dynatrace.hash4j.hashing.Hashing;
 import com.google.common.base.Strings;
 import com.google.common.collect.Ordering;
 import com.google.common.primitives.Ints;
@@ -11,17 +14,18 @@ import dev.kmerge.codec.Shapes;
 import dev.kmerge.join.DeadLetter;
 import dev.kmerge.join.Reason;
 import dev.kmerge.plan.Plan;
+import it.unimi.dsi.fastutil.longs.Long2ObjectOpenHashMap;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Counts dead letters by join, key and reason, and keeps one of each as a sample. */
 final class Census implements AutoCloseable {
     private static final int ENTRY_BYTES = 200;
+    private static final Hasher128 HASHER = Hashing.xxh3_128();
+    private static final HashValue128 NO_KEY = new HashValue128(0, 0);
     private static final Comparator<@Nullable String> TEXT = Comparator.nullsLast(Comparator.<String>naturalOrder());
     private static final Comparator<Entry> MOST_FIRST = (one, other) -> one.count != other.count
             ? Long.compare(other.count, one.count)
@@ -32,6 +36,7 @@ final class Census implements AutoCloseable {
         final @Nullable String join;
         final @Nullable String key;
         final Reason reason;
+        boolean isResolvable;
         long count;
         long first = Long.MAX_VALUE;
         long last = Long.MIN_VALUE;
@@ -43,11 +48,13 @@ final class Census implements AutoCloseable {
         long suggestedAt = -1;
 
         private final int number;
+        private final long keyCheck;
         private final @Nullable Entry sameKey;
         private byte @Nullable [] sample;
         private boolean isSampleJoinable;
 
-        private Entry(DeadLetter letter, int number, @Nullable Entry sameKey) {
+        private Entry(DeadLetter letter, int number, long keyCheck, @Nullable Entry sameKey) {
+            this.keyCheck = keyCheck;
             join = letter.join() == null ? null : letter.join().intern();
             key = letter.key();
             reason = letter.reason();
@@ -58,7 +65,8 @@ final class Census implements AutoCloseable {
 
     private final Plan plan;
     private final Shape letterShape;
-    private final Map<@Nullable String, Entry> byKey = new HashMap<>();
+    // With a million keys each pointer is a cache miss, so keys are told apart by 128 bits of hash alone.
+    private final Long2ObjectOpenHashMap<Entry> byKey = new Long2ObjectOpenHashMap<>();
     private final List<Entry> entries = new ArrayList<>();
     private final ScratchStore spilledSamples = new ScratchStore();
     private final Output out = new Output();
@@ -95,9 +103,13 @@ final class Census implements AutoCloseable {
     }
 
     private @Nullable Entry entryOf(DeadLetter letter) {
-        Entry head = byKey.get(letter.key());
+        HashValue128 hash = letter.key() == null ? NO_KEY : HASHER.hashCharsTo128Bits(letter.key());
+        long check = hash.getMostSignificantBits();
+        Entry head = byKey.get(hash.getLeastSignificantBits());
         for (Entry entry = head; entry != null; entry = entry.sameKey) {
-            if (entry.reason == letter.reason() && Objects.equals(entry.join, letter.join())) {
+            if (entry.keyCheck == check
+                    && entry.reason == letter.reason()
+                    && Objects.equals(entry.join, letter.join())) {
                 return entry;
             }
         }
@@ -105,8 +117,8 @@ final class Census implements AutoCloseable {
             return null;
         }
         roomForKeys -= ENTRY_BYTES + 2L * Strings.nullToEmpty(letter.key()).length();
-        Entry entry = new Entry(letter, entries.size(), head);
-        byKey.put(letter.key(), entry);
+        Entry entry = new Entry(letter, entries.size(), check, head);
+        byKey.put(hash.getLeastSignificantBits(), entry);
         entries.add(entry);
         return entry;
     }

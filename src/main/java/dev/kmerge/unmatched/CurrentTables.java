@@ -11,15 +11,18 @@ import dev.kmerge.streams.Origins;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import org.apache.kafka.common.config.TopicConfig;
 
 /** Keeps a {@link Rehearsal} up with the table topics. */
 final class CurrentTables implements AutoCloseable {
     private final Rehearsal rehearsal;
+    private final CompletableFuture<Void> loading;
     private final Cluster cluster;
     private final List<String> topics;
     private final Map<String, TopicReader> readers = new HashMap<>();
 
+    /** It starts to read the tables at once, on another thread. */
     CurrentTables(Plan plan, Formats formats, Cluster cluster) {
         this.cluster = cluster;
         topics = new JobTopics(plan.job()).tables();
@@ -31,19 +34,26 @@ final class CurrentTables implements AutoCloseable {
                                 .get(TopicConfig.MAX_MESSAGE_BYTES_CONFIG)
                                 .value());
         rehearsal = new Rehearsal(plan, formats, largestRow);
+        loading = Aside.run(this::read);
     }
 
     /** Reads what the tables have gained since the last call. */
     Rehearsal catchUp() {
+        cluster.await(loading);
+        read();
+        return rehearsal;
+    }
+
+    private void read() {
         for (String topic : topics) {
             readers.computeIfAbsent(topic, unused -> new TopicReader(cluster, topic))
                     .readToEnd(record -> rehearsal.learn(Origins.of(record)));
         }
-        return rehearsal;
     }
 
     @Override
     public void close() {
+        Aside.finish(loading);
         readers.values().forEach(TopicReader::close);
         rehearsal.close();
     }

@@ -68,9 +68,12 @@ final class Diagnosis {
         }
     }
 
-    UnmatchedKey of(Census.Entry entry, DeadLetter sample, Rehearsal now, boolean showsSample) {
-        boolean resolvable = Obstacle.toJoining(plan, sample) == null
-                && now.attempt(sample.origin()).matched().get(Math.max(0, Passage.joinOf(plan, entry.join)));
+    boolean isResolvable(DeadLetter sample, Rehearsal now) {
+        return Obstacle.toJoining(plan, sample) == null
+                && now.attempt(sample.origin()).matched().get(Math.max(0, Passage.joinOf(plan, sample.join())));
+    }
+
+    UnmatchedKey of(Census.Entry entry, DeadLetter sample, boolean showsSample) {
         return new UnmatchedKey(
                 entry.join,
                 entry.key,
@@ -79,7 +82,7 @@ final class Diagnosis {
                 Instant.ofEpochMilli(entry.first),
                 Instant.ofEpochMilli(entry.last),
                 entry.suggestion,
-                resolvable,
+                entry.isResolvable,
                 sample.detail(),
                 showsSample ? json(sample.origin()) : null);
     }

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Finds the table keys that unmatched keys were meant to be. It indexes the unmatched ones, so the table may have any size. */
 final class NearMisses {
-    private static final int MOST_HASHES = 8 << 20;
+    private static final int MOST_HASHES = 12 << 20;
 
     /** A table's keys, each once. */
     interface Keys {

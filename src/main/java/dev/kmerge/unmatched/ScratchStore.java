@@ -75,8 +75,11 @@ final class ScratchStore implements SortedStore, AutoCloseable {
         private final Options options = new Options()
                 .setCreateIfMissing(true)
                 .setAvoidFlushDuringShutdown(true)
-                .setCompressionType(CompressionType.LZ4_COMPRESSION)
-                .setWriteBufferSize(32 << 20)
+                .setCompressionType(CompressionType.NO_COMPRESSION)
+                .setAllowMmapReads(true)
+                .setAllowConcurrentMemtableWrite(false)
+                .setWriteBufferSize(16 << 20)
+                .setLevel0FileNumCompactionTrigger(8)
                 .setMemtableWholeKeyFiltering(true)
                 .setMemtablePrefixBloomSizeRatio(0.05)
                 .setTableFormatConfig(new BlockBasedTableConfig().setFilterPolicy(filter));

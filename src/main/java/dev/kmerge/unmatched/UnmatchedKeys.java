@@ -9,6 +9,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.OffsetSpec;
@@ -18,7 +19,7 @@ import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Follows what is unmatched in a job, over all its copies. It has no thread: each look reads what the topics have gained
+ * Follows what is unmatched in a job, over all its copies. Each look reads what the topics have gained
  * since the last, and the tables are not read until there is a dead letter. After a {@link Failure} it starts afresh.
  */
 public final class UnmatchedKeys implements AutoCloseable {
@@ -79,14 +80,17 @@ public final class UnmatchedKeys implements AutoCloseable {
     private synchronized Totals look(int most, boolean showsSamples, Consumer<UnmatchedKey> each) {
         try {
             readLetters();
-            if (census.size() > 0) {
-                if (tables == null) {
-                    tables = new CurrentTables(plan, formats, cluster);
-                }
-                Rehearsal now = tables.catchUp();
+            if (tables != null) {
                 List<Census.Entry> top = census.top(most);
-                diagnosis.suggest(top, now);
-                top.forEach(entry -> each.accept(diagnosis.of(entry, census.sampleOf(entry), now, showsSamples)));
+                Rehearsal now = tables.catchUp();
+                CompletableFuture<Void> suggestions = Aside.run(() -> diagnosis.suggest(top, now));
+                try {
+                    top.forEach(entry -> entry.isResolvable = diagnosis.isResolvable(census.sampleOf(entry), now));
+                } finally {
+                    Aside.finish(suggestions);
+                }
+                suggestions.join();
+                top.forEach(entry -> each.accept(diagnosis.of(entry, census.sampleOf(entry), showsSamples)));
             }
             return new Totals(
                     census.letters(), census.size(), census.unlisted(), letters == null ? 0 : letters.unreadable());
@@ -125,7 +129,12 @@ public final class UnmatchedKeys implements AutoCloseable {
         if (letters == null) {
             letters = new LetterReader(plan.job(), formats, cluster, ledger, since);
         }
-        letters.readToEnd(IsolationLevel.READ_COMMITTED, census::add);
+        letters.readToEnd(IsolationLevel.READ_COMMITTED, letter -> {
+            if (tables == null) {
+                tables = new CurrentTables(plan, formats, cluster);
+            }
+            census.add(letter);
+        });
     }
 
     private void forgetLetters() {
