@@ -22,10 +22,10 @@ import java.util.Collection;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.regex.Pattern;
 import org.apache.avro.Schema;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.jspecify.annotations.Nullable;
@@ -39,6 +39,9 @@ public final class Dumper {
     }
 
     private static final int MOST_REPORTED = 10;
+    /** Text that a spreadsheet would run. Signed numbers are none. */
+    private static final Pattern FORMULA =
+            Pattern.compile("\\s*+(?:[=@]|[+-](?!Infinity$|[\\d.]*+(?:[eE][+-]?\\d++)?$))");
 
     private final @Nullable RowDecoder decoder;
 
@@ -51,6 +54,7 @@ public final class Dumper {
     private Set<String> header = Set.of();
     private long deletions;
     private long unreadable;
+    private long formulas;
 
     /** A JSON source needs no schema: its objects are then printed as they are. */
     public Dumper(Source source, Formats formats, Style style, PrintWriter out, Consumer<String> notes) {
@@ -142,7 +146,7 @@ public final class Dumper {
 
     private void printHeader(Collection<String> names) {
         header = new LinkedHashSet<>(names);
-        csv.print(List.copyOf(names));
+        csv.print(names.stream().<@Nullable String>map(this::asText).toList());
     }
 
     private void printCells(Map<String, @Nullable String> cells) {
@@ -152,7 +156,21 @@ public final class Dumper {
         if (!header.containsAll(cells.keySet())) {
             throw new BadRecord("it has columns that the CSV header lacks, which -o json would show");
         }
-        csv.print(header.stream().<@Nullable String>map(cells::get).toList());
+        csv.print(header.stream()
+                .<@Nullable String>map(name -> asText(cells.get(name)))
+                .toList());
+    }
+
+    /** Whoever can write to the topic chooses its text, and CSV is opened in spreadsheets. */
+    private @Nullable String asText(@Nullable String cell) {
+        if (cell == null
+                || cell.isEmpty()
+                || Character.isLetterOrDigit(cell.charAt(0))
+                || !FORMULA.matcher(cell).lookingAt()) {
+            return cell;
+        }
+        formulas++;
+        return "'" + cell;
     }
 
     public void flush() {
@@ -164,6 +182,10 @@ public final class Dumper {
         flush();
         if (deletions > 0) {
             notes.accept("Records that delete a row, and are not shown: " + deletions + ".");
+        }
+        if (formulas > 0) {
+            notes.accept("Cells that a spreadsheet would take for formulas, and that start with ' here: " + formulas
+                    + ". -o json shows them unchanged.");
         }
         if (unreadable > 0) {
             throw new Failure("Records that could not be read: " + unreadable + ".");
