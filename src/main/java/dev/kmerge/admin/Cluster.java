@@ -48,7 +48,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The one place where clients get the user's Kafka settings, and where Kafka's failures become sentences. */
 public final class Cluster implements AutoCloseable {
-    /** How long a command waits for a first answer before it calls the broker unreachable. */
+    /** How long a command waits for a first answer before it calls the broker unreachable, unless told. */
     private static final int FIRST_ANSWER_MS = 8000;
 
     private final Map<String, String> properties;
@@ -72,7 +72,8 @@ public final class Cluster implements AutoCloseable {
         if (admin == null) {
             Admin made = create(() -> Admin.create(settings("admin.", Map.of(), Map.of())));
             try {
-                await(made.describeCluster(new DescribeClusterOptions().timeoutMs(FIRST_ANSWER_MS))
+                Integer timeout = properties.containsKey("default.api.timeout.ms") ? null : FIRST_ANSWER_MS;
+                await(made.describeCluster(new DescribeClusterOptions().timeoutMs(timeout))
                         .clusterId());
             } catch (Failure e) {
                 made.close(Duration.ZERO);

@@ -30,10 +30,22 @@ public final class Row {
 
     /** Where a field starts in {@link #bytes}. The field after the last starts at the end. */
     public int offsetOf(int field) {
-        if (offsets == null) {
+        if (offsets == null || field >= offsets.length) {
             offsets = shape.locate(bytes, start);
         }
         return offsets[field];
+    }
+
+    /** A row of {@code wider} whose {@code longer} bytes begin with this row's. The fields located here stay located. */
+    public Row extendedTo(Shape wider, byte[] longer) {
+        int[] known = offsets;
+        if (known != null && start > 0) {
+            known = known.clone();
+            for (int field = 0; field < known.length; field++) {
+                known[field] -= start;
+            }
+        }
+        return new Row(wider, longer, 0, known);
     }
 
     /** The same bytes as a row of a shape with the same binary layout. */

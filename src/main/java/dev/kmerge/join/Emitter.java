@@ -88,7 +88,8 @@ final class Emitter {
             write(reading.origin(), key, side, shape, side == Side.LEFT_ONLY || reading.isTraced());
         } else {
             counts.rows(side).increment();
-            next.offer(reading.with(partner, shape.trust(out.toArray(), 0)));
+            // Only the last join can change the left columns' types.
+            next.offer(reading.with(partner, reading.row().extendedTo(shape, out.toArray())));
         }
     }
 

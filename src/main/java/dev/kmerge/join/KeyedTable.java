@@ -17,15 +17,22 @@ final class KeyedTable implements Table {
     private static final int LONGEST_EDITED_CHAIN = 64;
 
     private final SortedStore index;
+    private final KnownIds knownIds;
     private final LongSupplier cacheBytes;
     // A key's first row leads to its others. One that holds NOTHING or UNKNOWN only says that much about the key.
     private final Long2ObjectOpenHashMap<TableRow> firstRows = new Long2ObjectOpenHashMap<>(1024, 0.6f);
+    private final @Nullable TableRow[] ahead = new TableRow[Lookahead.CAPACITY];
+
+    @SuppressWarnings("UnusedVariable") // see TableRow.touch
+    private int touched;
+
     private long weight;
     private boolean isWarm;
     private boolean isComplete;
 
     KeyedTable(SortedStore index, LongSupplier cacheBytes) {
         this.index = index;
+        knownIds = new KnownIds(index);
         this.cacheBytes = cacheBytes;
     }
 
@@ -42,7 +49,7 @@ final class KeyedTable implements Table {
             return null;
         }
         if (first == null || first.stored == UNKNOWN || !RowId.hasKey(first.id, key)) {
-            first = load(key);
+            first = load(key, hash);
             cache(key, hash, first);
         } else if (!first.isUsed) {
             first.isUsed = true;
@@ -50,9 +57,28 @@ final class KeyedTable implements Table {
         return first.stored == NOTHING ? null : first;
     }
 
-    private TableRow load(byte[] key) {
+    @Override
+    public void prefetch(long[] hashes, long[] times, int count) {
+        for (int i = 0; i < count; i++) {
+            ahead[i] = firstRows.get(hashes[i]);
+        }
+        for (int i = 0; i < count; i++) {
+            TableRow row = ahead[i];
+            touched += row == null ? 0 : row.touch();
+        }
+    }
+
+    private TableRow load(byte[] key, long hash) {
         List<TableRow> rows = new ArrayList<>();
-        index.scanPrefix(RowId.prefix(key), (id, stored) -> rows.add(new TableRow(id, stored)));
+        byte[] onlyId = knownIds.idOf(key, hash);
+        if (onlyId == null) {
+            index.scanPrefix(RowId.prefix(key), (id, stored) -> rows.add(new TableRow(id, stored)));
+        } else {
+            byte[] stored = index.get(onlyId);
+            if (stored != null) {
+                return new TableRow(onlyId, stored);
+            }
+        }
         return chain(key, rows);
     }
 
@@ -83,9 +109,18 @@ final class KeyedTable implements Table {
             isComplete &= weight < room * 0.9;
             return isComplete;
         });
-        if (isComplete && !rows.isEmpty()) {
+        if (!isComplete) {
+            // The first rows of a table that does not fit are no likelier to be needed than its others.
+            firstRows.clear();
+            weight = 0;
+        } else if (!rows.isEmpty()) {
             cacheAll(rows);
         }
+    }
+
+    @Override
+    public void prepare() {
+        knownIds.survey();
     }
 
     private void cacheAll(List<TableRow> rows) {
@@ -96,6 +131,9 @@ final class KeyedTable implements Table {
 
     @Override
     public void changed(byte[] key, byte[] id, byte @Nullable [] stored) {
+        if (stored != null) {
+            knownIds.added(key, id);
+        }
         long hash = RowId.hash(key);
         TableRow first = firstRows.get(hash);
         if (first == null ? !isComplete : first.stored == UNKNOWN) {
@@ -104,7 +142,7 @@ final class KeyedTable implements Table {
         List<TableRow> rows = new ArrayList<>();
         for (TableRow row = first; row != null && row.stored != NOTHING; row = row.next) {
             if (rows.size() == LONGEST_EDITED_CHAIN || !RowId.hasKey(row.id, key)) {
-                forget(key);
+                uncache(key);
                 return;
             }
             if (!Arrays.equals(row.id, id)) {
@@ -117,7 +155,7 @@ final class KeyedTable implements Table {
         if (first != null && RowId.hasKey(first.id, key)) {
             weight -= weightOf(firstRows.remove(hash));
         } else if (first != null) {
-            forget(key);
+            uncache(key);
             return;
         }
         if (!rows.isEmpty()) {
@@ -127,6 +165,11 @@ final class KeyedTable implements Table {
 
     @Override
     public void forget(byte[] key) {
+        knownIds.added(key, null);
+        uncache(key);
+    }
+
+    private void uncache(byte[] key) {
         long hash = RowId.hash(key);
         if (isComplete || firstRows.containsKey(hash)) {
             cache(key, hash, new TableRow(RowId.prefix(key), UNKNOWN));

@@ -60,6 +60,12 @@ public final class Matcher {
                 : plan.leftKey().read(left);
     }
 
+    /** The as-of time of a row that has a key; 0 in a merge. */
+    long timeOf(Row left) {
+        TimeAxis time = plan.time();
+        return time == null ? 0 : time.ofLeft(left).orElseThrow();
+    }
+
     /** Looks up a row with the key that {@link #keyOf} gave. */
     public Verdict match(Row left, byte[] key) {
         return match(left, key, RowId.hash(key));

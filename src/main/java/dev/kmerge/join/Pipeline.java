@@ -53,8 +53,17 @@ public final class Pipeline implements AutoCloseable {
         stages[join].sharedTableChanged(key);
     }
 
-    /** Starts a turn, and lets go of what need not wait any longer. The first must come after the tables are loaded. */
+    /** Starts a turn with tables that are up to date. */
     public void begin(long now) {
+        begin(now, Long.MAX_VALUE);
+    }
+
+    /**
+     * Starts a turn, and lets go of what need not wait any longer. The first must come after the tables are loaded.
+     *
+     * @param tablesAsOf the tables hold every record that was written before this time
+     */
+    public void begin(long now, long tablesAsOf) {
         for (Stage stage : stages) {
             if (!isOpen) {
                 stage.open();
@@ -62,10 +71,11 @@ public final class Pipeline implements AutoCloseable {
         }
         isOpen = true;
         for (Stage stage : stages) {
-            turn.begin(now);
+            turn.begin(now, tablesAsOf);
+            stage.drain();
             stage.release();
         }
-        turn.begin(now);
+        turn.begin(now, tablesAsOf);
     }
 
     /** Takes a record of the stream. */
@@ -131,12 +141,14 @@ public final class Pipeline implements AutoCloseable {
      */
     public void tend(boolean isCaughtUp, boolean isFinishing) {
         for (Stage stage : stages) {
+            stage.drain();
             stage.tend(isCaughtUp, isFinishing);
         }
     }
 
     public void end() {
         for (Stage stage : stages) {
+            stage.drain();
             stage.held().flush();
         }
         handOvers.flush();

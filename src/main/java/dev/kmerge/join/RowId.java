@@ -26,6 +26,15 @@ public final class RowId {
         return id.writeFixed(identity).toArray();
     }
 
+    /** The id of a merge's row whose identity is {@code tag} and then its join key. */
+    static byte[] ofOwnIdentity(byte[] key, int tag) {
+        return new Output(2 * key.length + 12)
+                .writeBytes(key)
+                .writeByte(tag)
+                .writeFixed(key)
+                .toArray();
+    }
+
     /** The join key in an id; null for a row that has none. */
     public static byte @Nullable [] keyOf(byte[] id) {
         return new Input(id, 0).readOptional();

@@ -15,6 +15,9 @@ import org.jspecify.annotations.Nullable;
 
 /** One join in one task: decides whether a reading goes to another task, joins, waits or misses. */
 final class Stage {
+    /** How long a table record may take to have effect. */
+    private static final long TABLE_DELAY_MS = 1000;
+
     private final Task task;
     private final Pipeline pipeline;
     private final Turn turn;
@@ -23,6 +26,7 @@ final class Stage {
     private final Matcher matcher;
     private final Emitter emitter;
     private final Misses misses;
+    private final Lookahead lookahead = new Lookahead();
     private final HeldReadings held;
     private final TableCensus census;
     private final BitSet keySuppliers;
@@ -80,25 +84,40 @@ final class Stage {
         return census;
     }
 
+    /** Takes a reading, which may stay in line until the next {@link #drain}. */
     void offer(Reading reading) {
         try {
             byte[] key = matcher.keyOf(reading.row());
-            if (key == null) {
-                missForNull(reading);
-                return;
-            }
-            int home = isRouted ? task.outlet().homeOf(key) : task.partition();
-            if (home == task.partition()) {
-                admit(reading, key, RowId.hash(key));
-                return;
-            }
-            Parcel parcel = parcel(reading, key);
-            if (parcel != null) {
-                pipeline.handOver(home, parcel);
+            int home = isRouted && key != null ? task.outlet().homeOf(key) : task.partition();
+            if (key != null && home != task.partition()) {
+                handOver(reading, key, home);
+            } else if (!lookahead.add(reading, key, key == null ? 0 : matcher.timeOf(reading.row()))) {
+                drain();
             }
         } catch (BadRecord e) {
             report(Misses.badRecord(reading.origin(), plan.spec().name(), e));
         }
+    }
+
+    private void handOver(Reading reading, byte[] key, int home) {
+        Parcel parcel = parcel(reading, key);
+        if (parcel != null) {
+            pipeline.handOver(home, parcel);
+        }
+    }
+
+    void drain() {
+        lookahead.drain(table, (reading, key, hash) -> {
+            try {
+                if (key == null) {
+                    missForNull(reading);
+                } else {
+                    admit(reading, key, hash);
+                }
+            } catch (BadRecord e) {
+                report(Misses.badRecord(reading.origin(), plan.spec().name(), e));
+            }
+        });
     }
 
     private void missForNull(Reading reading) {
@@ -122,10 +141,16 @@ final class Stage {
             held.retry(hash);
             isBehind = true;
         } else if ((keepsOrder && held.has(hash))
-                || (isAsOf && patience > 0 && reading.arrival() == Arrival.LIVE)
+                || (isAsOf && patience > 0 && mayGetBetterVersion(reading))
                 || !settle(reading, key, hash, isAsOf || patience == 0)) {
             hold(reading, key, hash);
         }
+    }
+
+    /** A live reading may, and so may one of a backlog that has overtaken what its table was sent before it. */
+    private boolean mayGetBetterVersion(Reading reading) {
+        long written = reading.origin().timestamp();
+        return reading.arrival() == Arrival.LIVE || (written > turn.tablesAsOf() && written <= turn.now());
     }
 
     /** Joins the reading or reports it, and returns false where it may still wait for a partner instead. */
@@ -227,11 +252,15 @@ final class Stage {
 
     /** Lets go of the readings whose station has come or whose time is up. */
     void release() {
+        table.prepare();
         held.sweep(turn, keepsOrder, parcel -> settleHeld(parcel, false));
         isBehind &= held.isRetrying();
         // Under a condition, a reading may wait only because an earlier one of its key does.
         boolean freesOthers = !isAsOf && keepsOrder && plan.condition() != null;
-        held.expire(patience == 0 ? Long.MAX_VALUE : turn.now() - patience, turn, (parcel, hash) -> {
+        // A wait is not over while a row that came in time may still be on its way from the table's topic.
+        long heldBy = Math.min(turn.now() - patience, turn.tablesAsOf() - Math.max(0, patience - TABLE_DELAY_MS));
+        turn.renew();
+        held.expire(patience == 0 ? Long.MAX_VALUE : heldBy, turn, (parcel, hash) -> {
             settleHeld(parcel, true);
             if (freesOthers) {
                 held.retry(hash);

@@ -17,6 +17,12 @@ public sealed interface Table permits KeyedTable, VersionedTable {
     /** Fills the cache, the first time that it is called. The index must be loaded by then. */
     default void warm() {}
 
+    /** Does a bounded piece of work that makes later look-ups faster. */
+    default void prepare() {}
+
+    /** Draws what the cache has for these keys' hashes, at these times, into the processor's cache. */
+    void prefetch(long[] hashes, long[] times, int count);
+
     /** Follows a change that the index already has; null is a deletion. */
     void changed(byte[] key, byte[] id, byte @Nullable [] stored);
 

@@ -5,19 +5,31 @@ final class Turn {
     private final int allowance;
     private int left;
     private long now;
+    private long tablesAsOf;
 
     /** Work is counted in rows. */
     Turn(int allowance) {
         this.allowance = allowance;
     }
 
-    void begin(long wallClock) {
+    void begin(long wallClock, long tablesAsOf) {
         now = wallClock;
+        this.tablesAsOf = tablesAsOf;
+        renew();
+    }
+
+    /** Gives a whole allowance to work that the work before it must not starve. */
+    void renew() {
         left = allowance;
     }
 
     long now() {
         return now;
+    }
+
+    /** The tables hold every record that was written before this time. */
+    long tablesAsOf() {
+        return tablesAsOf;
     }
 
     void spend(int rows) {

@@ -41,6 +41,13 @@ final class VersionedTable implements Table {
     private final SortedStore index;
     private final LongSupplier cacheBytes;
     private final Long2ObjectOpenHashMap<History> histories = new Long2ObjectOpenHashMap<>();
+    private final @Nullable History[] historiesAhead = new History[Lookahead.CAPACITY];
+    private final @Nullable Page[] pagesAhead = new Page[Lookahead.CAPACITY];
+    private final @Nullable TableRow[] rowsAhead = new TableRow[Lookahead.CAPACITY];
+
+    @SuppressWarnings("UnusedVariable") // see TableRow.touch
+    private int touched;
+
     private long weight;
 
     VersionedTable(SortedStore index, LongSupplier cacheBytes) {
@@ -76,6 +83,30 @@ final class VersionedTable implements Table {
             } else if (page.to == Long.MAX_VALUE) {
                 return null;
             }
+        }
+    }
+
+    /** Each loop follows one more pointer, for all keys at once. */
+    @Override
+    public void prefetch(long[] hashes, long[] times, int count) {
+        for (int i = 0; i < count; i++) {
+            historiesAhead[i] = histories.get(hashes[i]);
+        }
+        for (int i = 0; i < count; i++) {
+            History history = historiesAhead[i];
+            int pages = history == null ? 0 : history.countUpTo(times[i]);
+            pagesAhead[i] =
+                    history == null || pages == 0 ? null : history.pages().get(pages - 1);
+            touched += history == null ? 0 : history.key().length;
+        }
+        for (int i = 0; i < count; i++) {
+            Page page = pagesAhead[i];
+            int versions = page == null ? 0 : page.countUpTo(times[i]);
+            rowsAhead[i] = page == null || versions == 0 ? null : page.row(versions - 1);
+        }
+        for (int i = 0; i < count; i++) {
+            TableRow row = rowsAhead[i];
+            touched += row == null ? 0 : row.touch();
         }
     }
 

@@ -8,29 +8,25 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Supplier;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
 /** The {@link Host} of a real run: what its tasks, its clients and its {@link Watch} know of each other. */
 final class ClusterHost implements Host {
-    private final Supplier<CompletableFuture<Map<TopicPartition, Long>>> indexTargets;
+    private static final long CAUGHT_UP_WITHIN_MS = 3000;
+
+    private final Watch watch;
     private final boolean isBounded;
     private final Map<Integer, Long> backlogEnds = new HashMap<>();
     private final Set<String> broadcastIndexes = new HashSet<>();
     private final Map<Integer, Gate> gates = new ConcurrentHashMap<>();
     private final Map<TopicPartition, Long> broadcastPositions = new ConcurrentHashMap<>();
-    private volatile boolean isCaughtUp;
+    private volatile long readUpTo;
     private volatile boolean isFinishing;
 
-    ClusterHost(
-            Plan plan,
-            Map<TopicPartition, Long> streamEnds,
-            boolean isBounded,
-            Supplier<CompletableFuture<Map<TopicPartition, Long>>> indexTargets) {
-        this.indexTargets = indexTargets;
+    ClusterHost(Plan plan, Map<TopicPartition, Long> streamEnds, boolean isBounded, Watch watch) {
+        this.watch = watch;
         this.isBounded = isBounded;
         streamEnds.forEach((partition, end) -> backlogEnds.put(partition.partition(), end));
         for (int join = 0; join < plan.joins().size(); join++) {
@@ -42,7 +38,7 @@ final class ClusterHost implements Host {
 
     @Override
     public Gate gate(int partition) {
-        Gate gate = new Gate(indexTargets.get());
+        Gate gate = new Gate(watch.nextMilestone(), isBounded ? () -> Milestone.LAST : watch::newestMilestone);
         gates.put(partition, gate);
         return gate;
     }
@@ -76,11 +72,12 @@ final class ClusterHost implements Host {
 
     @Override
     public boolean isCaughtUp() {
-        return isCaughtUp;
+        return System.currentTimeMillis() - readUpTo < CAUGHT_UP_WITHIN_MS;
     }
 
-    void setCaughtUp(boolean caughtUp) {
-        isCaughtUp = caughtUp;
+    /** All copies together have read every reading that was written before this time. */
+    void haveRead(long time) {
+        readUpTo = time;
     }
 
     @Override

@@ -5,29 +5,37 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiPredicate;
+import java.util.function.Supplier;
 import org.apache.kafka.common.TopicPartition;
 
 /**
- * Keeps one task from its readings until its tables are loaded. The task's processor and its thread's consumer work it;
- * other threads only look.
+ * Keeps one task from its readings until its tables are loaded, and again while they stand still, as they do when the
+ * copy that reads a table has died. The task's processor and its thread's consumer work it; other threads only look.
  */
 public final class Gate {
-    private final CompletableFuture<Map<TopicPartition, Long>> targets;
+    private static final long LONGEST_STANDSTILL_MS = 2000;
+
+    private final Supplier<Milestone> milestones;
     private final Map<String, Long> unapplied = new HashMap<>();
+    private CompletableFuture<Milestone> next;
+    private long tablesAsOf = Long.MIN_VALUE;
+    private long reachedAt;
+    private boolean isStalled;
     private boolean isBehind;
     private volatile boolean isOpen;
     private volatile boolean isSettled;
     private volatile boolean isFinished;
     private volatile boolean isClosed;
 
-    /** A gate that opens at these offsets of the indexes, once they are known. */
-    Gate(CompletableFuture<Map<TopicPartition, Long>> targets) {
-        this.targets = targets;
+    /** A gate that opens at the {@code first} milestone, and then follows the newest of {@code milestones}. */
+    Gate(CompletableFuture<Milestone> first, Supplier<Milestone> milestones) {
+        this.milestones = milestones;
+        next = first;
     }
 
     static Gate opened() {
-        Gate gate = new Gate(CompletableFuture.completedFuture(Map.of()));
-        gate.isOpen = true;
+        Gate gate = new Gate(CompletableFuture.completedFuture(Milestone.LAST), () -> Milestone.LAST);
+        gate.advance(0, (index, end) -> true);
         return gate;
     }
 
@@ -42,12 +50,26 @@ public final class Gate {
         }
     }
 
-    /** Opens if every target passes {@code isReached}, and nothing that was read for it is still to be applied. */
-    void tryToOpen(BiPredicate<TopicPartition, Long> isReached) {
-        if (!isOpen && targets.isDone() && unapplied.isEmpty()) {
-            isOpen = targets.join().entrySet().stream()
-                    .allMatch(target -> isReached.test(target.getKey(), target.getValue()));
+    /** Passes the next milestone if all its ends pass {@code isReached}, and nothing that was read is still to be applied. */
+    void advance(long now, BiPredicate<TopicPartition, Long> isReached) {
+        if (isOpen && next.join().time() <= tablesAsOf) {
+            next = CompletableFuture.completedFuture(milestones.get());
         }
+        if (next.isDone()
+                && next.join().time() > tablesAsOf
+                && unapplied.isEmpty()
+                && next.join().indexEnds().entrySet().stream()
+                        .allMatch(end -> isReached.test(end.getKey(), end.getValue()))) {
+            tablesAsOf = next.join().time();
+            reachedAt = now;
+            isOpen = true;
+        }
+        isStalled = now - reachedAt > LONGEST_STANDSTILL_MS && tablesAsOf != Milestone.LAST.time();
+    }
+
+    /** The task has every table record that was written before this time. */
+    long tablesAsOf() {
+        return tablesAsOf;
     }
 
     boolean isOpen() {
@@ -55,7 +77,7 @@ public final class Gate {
     }
 
     boolean admitsReadings() {
-        return isOpen && !isBehind && !isClosed;
+        return isOpen && !isStalled && !isBehind && !isClosed;
     }
 
     /** Notes how a turn has left the task. */

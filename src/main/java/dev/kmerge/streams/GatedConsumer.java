@@ -84,8 +84,8 @@ final class GatedConsumer extends KafkaConsumer<byte[], byte[]> {
         }
         if (!gate.isOpen()) {
             ended.remove(partition); // a task that starts again goes back to what was committed
-            gate.tryToOpen((index, target) -> hasReached(index, target, partition.partition()));
         }
+        gate.advance(System.currentTimeMillis(), (index, end) -> hasReached(index, end, partition.partition()));
         return gate.admitsReadings() && !ended.contains(partition);
     }
 
@@ -109,7 +109,7 @@ final class GatedConsumer extends KafkaConsumer<byte[], byte[]> {
                 Gate gate = host.gateOf(partition.partition());
                 if (!records.isEmpty()) {
                     bundled.put(partition, records);
-                    if (gate != null && !gate.isOpen()) {
+                    if (gate != null) {
                         gate.delivered(
                                 partition.topic(),
                                 records.get(records.size() - 1).offset());

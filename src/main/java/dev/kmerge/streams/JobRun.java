@@ -1,6 +1,5 @@
 package dev.kmerge.streams;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.base.Throwables;
@@ -8,6 +7,7 @@ import dev.kmerge.admin.Cluster;
 import dev.kmerge.admin.Deployment;
 import dev.kmerge.admin.JobTopics;
 import dev.kmerge.admin.Progress;
+import dev.kmerge.admin.Transactions;
 import dev.kmerge.codec.Formats;
 import dev.kmerge.join.Tally;
 import dev.kmerge.plan.Plan;
@@ -20,12 +20,14 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Predicate;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.ApplicationRecoverableException;
+import org.apache.kafka.common.errors.InvalidTxnStateException;
 import org.apache.kafka.common.errors.RetriableException;
+import org.apache.kafka.common.errors.TransactionAbortableException;
 import org.apache.kafka.streams.CloseOptions;
 import org.apache.kafka.streams.KafkaStreams;
 import org.apache.kafka.streams.errors.StreamsUncaughtExceptionHandler.StreamThreadExceptionResponse;
@@ -53,6 +55,7 @@ public final class JobRun implements AutoCloseable {
     private final long backlog;
     private final CompletableFuture<Void> ended = new CompletableFuture<>();
     private volatile boolean wasReady;
+    private volatile long stateChangedAt;
 
     private JobRun(Plan plan, Formats formats, Cluster cluster, Path stateDir, boolean untilEnd) {
         this.plan = plan;
@@ -65,7 +68,7 @@ public final class JobRun implements AutoCloseable {
         backlog = progress.behind(streamEnds);
         tally = new Tally(plan.job());
         watch = new Watch(progress, topics, ended::completeExceptionally);
-        host = new ClusterHost(plan, streamEnds, untilEnd, watch::indexTargets);
+        host = new ClusterHost(plan, streamEnds, untilEnd, watch);
         clients = new Clients(topics, host);
         RocksLibrary.load();
         folder = StateFolder.claim(stateDir, plan.job().name(), deployment.generation());
@@ -95,6 +98,7 @@ public final class JobRun implements AutoCloseable {
         formats.waitOutOutages();
         streams.setUncaughtExceptionHandler(this::onThreadDeath);
         streams.setStateListener((state, before) -> {
+            stateChangedAt = System.currentTimeMillis();
             if (state == KafkaStreams.State.ERROR) {
                 ended.completeExceptionally(new Failure("Kafka Streams has stopped; run with --verbose to see why."));
             }
@@ -102,16 +106,29 @@ public final class JobRun implements AutoCloseable {
         watch.start(streams::start); // it returns only once the broadcast tables are restored
         watch.every(Duration.ofSeconds(5), deployment::verify);
         watch.every(Duration.ofSeconds(30), () -> progress.purge(List.of(topics.changes(), topics.shuffle())));
+        abortAbandonedTransactions();
         if (host.isBounded()) {
+            watch.start(() -> watch.nextMilestone().join());
             watch.start(this::runToEnd);
-        } else if (plan.job().joins().stream().anyMatch(join -> join.how().keepsRight())) {
+            return;
+        }
+        watch.followTables();
+        if (plan.job().joins().stream().anyMatch(join -> join.how().keepsRight())) {
             followCatchingUp();
         }
     }
 
+    /** Whether a new thread can go on from the last commit: the broker was away, or has given up the transaction. */
+    static boolean isPassing(Throwable failure) {
+        return Throwables.getCausalChain(failure).stream()
+                .anyMatch(cause -> cause instanceof RetriableException
+                        || cause instanceof InvalidTxnStateException
+                        || cause instanceof TransactionAbortableException
+                        || cause instanceof ApplicationRecoverableException);
+    }
+
     private StreamThreadExceptionResponse onThreadDeath(Throwable failure) {
-        if (!ended.isDone()
-                && Throwables.getCausalChain(failure).stream().anyMatch(RetriableException.class::isInstance)) {
+        if (!ended.isDone() && isPassing(failure)) {
             LOG.warn(
                     "Kafka did not answer in time; trying again. ({})",
                     Throwables.getRootCause(failure).getMessage());
@@ -121,18 +138,24 @@ public final class JobRun implements AutoCloseable {
         return StreamThreadExceptionResponse.SHUTDOWN_CLIENT;
     }
 
+    /** A copy's death brings a rebalance, so only around one is there anything to look for. */
+    private void abortAbandonedTransactions() {
+        Transactions transactions = new Transactions(cluster, plan.job().name());
+        watch.every(Duration.ofMillis(500), () -> {
+            if (streams.state() != KafkaStreams.State.RUNNING
+                    || System.currentTimeMillis() - stateChangedAt < transactions.timeoutMs()) {
+                transactions.abortTimedOut();
+            }
+        });
+    }
+
     /** The job is caught up while it has read all that was there a moment ago. */
     private void followCatchingUp() {
         List<String> readings = List.of(plan.job().stream().topic(), topics.shuffle());
-        AtomicReference<Map<TopicPartition, Long>> earlierEnds = new AtomicReference<>(streamEnds);
         watch.every(Duration.ofMillis(500), () -> {
-            boolean isCaughtUp = false;
-            try {
-                isCaughtUp = progress.behind(requireNonNull(earlierEnds.get())) == 0;
-                earlierEnds.set(progress.ends(readings, IsolationLevel.READ_COMMITTED));
-            } finally {
-                host.setCaughtUp(isCaughtUp);
-            }
+            long time = System.currentTimeMillis();
+            watch.drain(progress.ends(readings, IsolationLevel.READ_COMMITTED));
+            host.haveRead(time);
         });
     }
 
@@ -214,7 +237,11 @@ public final class JobRun implements AutoCloseable {
     /** Whether the tables of this copy's tasks are loaded. A rebalance alone does not make it unready. */
     public boolean isReady() {
         boolean isRunning = wasReady || streams.state() == KafkaStreams.State.RUNNING;
-        wasReady = isLive() && isRunning && host.gates().stream().allMatch(Gate::isOpen);
+        // Tasks that are starting over have no gates, so the gates alone would not tell.
+        wasReady = isLive()
+                && isRunning
+                && watch.hasMilestone()
+                && host.gates().stream().allMatch(Gate::isOpen);
         return wasReady;
     }
 

@@ -7,6 +7,7 @@ import com.google.common.collect.ListMultimap;
 import dev.kmerge.admin.JobTopics;
 import dev.kmerge.admin.Limits;
 import dev.kmerge.codec.Formats;
+import dev.kmerge.join.FreshStore;
 import dev.kmerge.join.Indexer;
 import dev.kmerge.join.SortedStore;
 import dev.kmerge.join.TableReader;
@@ -49,6 +50,8 @@ public final class JobTopology {
     // A task takes the record with the earliest time first, and a table's must come before any reading.
     private static final TimestampExtractor FIRST = (record, partitionTime) -> 0;
     private static final TimestampExtractor AFTER_TABLES = (record, partitionTime) -> Math.max(1, record.timestamp());
+
+    private static final int EXPECTED_ROWS = 10_000_000; // for 5 MB of filters
 
     private final Setup setup;
     private final JobTopics topics;
@@ -100,7 +103,9 @@ public final class JobTopology {
                 List.of(JobTopics.ROWS_STORE),
                 context -> {
                     TopicOutlet outlet = new TopicOutlet(setup, context);
-                    SortedStore rows = StoreView.of(context.getStateStore(JobTopics.ROWS_STORE));
+                    SortedStore rows = FreshStore.over(
+                            StoreView.of(context.getStateStore(JobTopics.ROWS_STORE)),
+                            EXPECTED_ROWS / outlet.partitions());
                     Indexer indexer = new Indexer(
                             setup.plan(), setup.formats(), context.taskId().partition(), rows, outlet);
                     return record -> {

@@ -97,7 +97,7 @@ final class JoinTask implements Handler {
         }
         long now = context.currentSystemTimeMs();
         broadcasts.catchUp();
-        pipeline.begin(now);
+        pipeline.begin(now, gate.tablesAsOf());
         if (place.topic().equals(stream)) {
             Origins.forEach(record, context, reading -> accept(reading, now));
         } else {
@@ -116,7 +116,7 @@ final class JoinTask implements Handler {
         broadcasts.catchUp();
         if (gate.isOpen()) {
             boolean isFinishing = setup.host().isFinishing();
-            pipeline.begin(now);
+            pipeline.begin(now, gate.tablesAsOf());
             pipeline.tend(setup.host().isCaughtUp(), isFinishing);
             endTurn(isFinishing);
         }

@@ -64,11 +64,11 @@ final class StreamsSettings {
         usual.put("probing.rebalance.interval.ms", 60_000);
         usual.put("metadata.max.age.ms", 10_000); // how soon a table's new partitions are read
         usual.put("allow.auto.create.topics", false);
-        usual.put("max.poll.records", 2000);
+        usual.put("max.poll.records", 1000);
         usual.put("buffered.records.per.partition", 20_000);
-        usual.put("max.partition.fetch.bytes", 2 << 20);
         usual.put("fetch.max.bytes", 16 << 20);
-        usual.put("fetch.max.wait.ms", 100); // a partition that is resumed waits for the fetch under way
+        // Shorter costs an idle copy CPU; longer delays a partition that is resumed while a fetch is under way.
+        usual.put("fetch.max.wait.ms", 300);
         usual.put("receive.buffer.bytes", -1);
         usual.put("send.buffer.bytes", -1);
         usual.put("linger.ms", 20);

@@ -27,6 +27,7 @@ import org.jspecify.annotations.Nullable;
 final class Watch implements AutoCloseable {
     private static final Duration SHORTEST_PAUSE = Duration.ofMillis(10);
     private static final Duration LONGEST_PAUSE = Duration.ofMillis(100);
+    private static final Duration MILESTONE_PAUSE = Duration.ofMillis(300);
 
     private final Progress progress;
     private final JobTopics topics;
@@ -36,7 +37,9 @@ final class Watch implements AutoCloseable {
             .setNameFormat("kmerge-watch-%d")
             .build());
     private final Executor oneAtATime = MoreExecutors.newSequentialExecutor(threads);
-    private @Nullable CompletableFuture<Map<TopicPartition, Long>> nextTargets;
+    private @Nullable CompletableFuture<Milestone> next;
+    private Map<TopicPartition, Long> tableEnds = Map.of();
+    private volatile Milestone newest = new Milestone(Long.MIN_VALUE, Map.of());
 
     Watch(Progress progress, JobTopics topics, Consumer<RuntimeException> fail) {
         this.progress = progress;
@@ -44,22 +47,43 @@ final class Watch implements AutoCloseable {
         this.fail = fail;
     }
 
-    /** Where the indexes end once they hold all that the tables hold now. Tasks that start together share one answer. */
-    synchronized CompletableFuture<Map<TopicPartition, Long>> indexTargets() {
-        if (nextTargets != null) {
-            return nextTargets;
+    /** A milestone that is no older than this call. Tasks that start together share one. */
+    synchronized CompletableFuture<Milestone> nextMilestone() {
+        if (next != null) {
+            return next;
         }
-        CompletableFuture<Map<TopicPartition, Long>> targets = new CompletableFuture<>();
-        nextTargets = targets;
+        CompletableFuture<Milestone> milestone = new CompletableFuture<>();
+        next = milestone;
         start(oneAtATime, () -> {
             synchronized (this) {
-                nextTargets = null;
+                next = null;
             }
-            drain(retry(() -> progress.ends(topics.tables(), IsolationLevel.READ_COMMITTED)));
-            drain(topics.changes());
-            targets.complete(endsOf(topics.indexes()));
+            long time = System.currentTimeMillis();
+            Map<TopicPartition, Long> ends = retry(() -> progress.ends(topics.tables(), IsolationLevel.READ_COMMITTED));
+            newest = new Milestone(time, ends.equals(tableEnds) ? newest.indexEnds() : indexEndsAfter(ends));
+            tableEnds = ends;
+            milestone.complete(newest);
         });
-        return targets;
+        return milestone;
+    }
+
+    private Map<TopicPartition, Long> indexEndsAfter(Map<TopicPartition, Long> ends) {
+        drain(ends);
+        drain(topics.changes());
+        return endsOf(topics.indexes());
+    }
+
+    boolean hasMilestone() {
+        return newest.time() > Long.MIN_VALUE;
+    }
+
+    Milestone newestMilestone() {
+        return newest;
+    }
+
+    /** Keeps the newest milestone recent. */
+    void followTables() {
+        every(MILESTONE_PAUSE, () -> nextMilestone().join());
     }
 
     /** Returns once the group has committed all that an internal topic holds now. */

@@ -86,6 +86,7 @@ final class Rehearsal implements AutoCloseable {
         letters.clear();
         pipeline.begin(0);
         pipeline.accept(reading, Parcel.Arrival.REPLAYED);
+        pipeline.end();
         if (pipeline.isBehind()) {
             pipeline = null; // it has put off some of a very great many rows, and the others must speak for them
         }

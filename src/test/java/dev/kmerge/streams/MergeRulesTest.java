@@ -8,7 +8,6 @@ import dev.kmerge.join.DeadLetter;
 import dev.kmerge.testing.Topologies;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -131,7 +130,7 @@ class MergeRulesTest {
 
     @Test
     void nothingExpiresWhileTheTableLoads() {
-        Gate shut = new Gate(CompletableFuture.completedFuture(Map.of()));
+        Gate shut = new Gate(CompletableFuture.completedFuture(Milestone.LAST), () -> Milestone.LAST);
         job.start(
                 new Host() {
                     @Override
@@ -144,7 +143,7 @@ class MergeRulesTest {
         readings("late");
         job.advance("3s");
         stations("late");
-        shut.tryToOpen((index, target) -> true);
+        shut.advance(0, (index, end) -> true);
         job.advance("100ms");
         assertThat(job.rows()).containsExactly("late 0 z");
     }
