@@ -42,7 +42,7 @@ public final class Benchmark implements Callable<Integer> {
     @Option(
             names = "--scale",
             paramLabel = "FACTOR",
-            description = "Multiplies the number of readings, which is 8 million in most workloads.")
+            description = "Multiplies the number of readings, which is 16 million in most workloads.")
     private double scale = 1;
 
     @Option(

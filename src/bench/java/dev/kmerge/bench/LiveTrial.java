@@ -15,7 +15,9 @@ import org.apache.kafka.clients.producer.ProducerRecord;
 /** Measures the time from send to committed row under a steady flow, and then the CPU that an idle contender uses. */
 final class LiveTrial {
     private static final int READINGS_PER_MS = 10;
-    private static final Duration SETTLING = Duration.ofSeconds(3);
+    // The compiler goes on for a while after the flow has ended.
+    private static final Duration SETTLING = Duration.ofSeconds(20);
+    private static final Duration IDLING = Duration.ofSeconds(10);
     private static final Duration LONGEST_LATENCY = Duration.ofSeconds(30);
 
     private LiveTrial() {}
@@ -25,12 +27,12 @@ final class LiveTrial {
         List<Long> latencies = latencies(run, warmUp.toMillis(), length.toMillis());
         run.pause(SETTLING);
         double busy = run.cpuSeconds();
-        run.pause(length);
+        run.pause(IDLING);
         return Map.of(
                 Figure.FIRST_ROW, firstRow,
                 Figure.MEDIAN_LATENCY, Quantiles.median().compute(latencies),
                 Figure.TAIL_LATENCY, Quantiles.percentiles().index(99).compute(latencies),
-                Figure.IDLE_CPU, 100 * (run.cpuSeconds() - busy) / (length.toMillis() / 1e3),
+                Figure.IDLE_CPU, 100 * (run.cpuSeconds() - busy) / IDLING.toSeconds(),
                 Figure.MEMORY, run.peakMegabytes());
     }
 

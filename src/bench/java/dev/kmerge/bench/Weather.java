@@ -37,7 +37,7 @@ final class Weather {
             .requiredInt("population")
             .endRecord();
 
-    int readings = 8_000_000;
+    int readings = 16_000_000;
     int stations = 100_000;
     double unknown = 0.01;
     boolean skewed;
