@@ -61,6 +61,8 @@ final class StreamsSettings {
         // Together these set how soon a dead copy's partitions run again.
         usual.put("session.timeout.ms", 8000);
         usual.put("heartbeat.interval.ms", 500);
+        // Also how long a rebalance waits for members that a restarted broker still lists, though they have gone.
+        usual.put("max.poll.interval.ms", 60_000);
         usual.put("probing.rebalance.interval.ms", 60_000);
         usual.put("metadata.max.age.ms", 10_000); // how soon a table's new partitions are read
         usual.put("allow.auto.create.topics", false);
