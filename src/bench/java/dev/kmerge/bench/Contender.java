@@ -12,6 +12,8 @@ import org.jspecify.annotations.Nullable;
 @SuppressWarnings("ImmutableEnumChecker") // the keys hold only text and lists of it
 enum Contender {
     KMERGE(Map.of()),
+    /** With its monitor page open. */
+    KMERGE_WATCHED(Map.of()),
     KMERGE_BROADCAST(Map.of("placement", "broadcast")),
     KMERGE_INNER(Map.of("how", "inner")),
     KMERGE_RIGHT(Map.of("how", "right")),

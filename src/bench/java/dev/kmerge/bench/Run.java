@@ -15,6 +15,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
 import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
 
 /** One contender's process, from fresh state, as seen from outside. Closing it removes all that it made. */
 final class Run implements AutoCloseable {
@@ -30,7 +31,9 @@ final class Run implements AutoCloseable {
     private final ScratchFolder folder;
     private final Path log;
     private final List<TopicPartition> outputPartitions;
+    private final String address = EmbeddedBroker.HOST + ":" + Stage.freePort();
     private final Process process;
+    private final @Nullable OpenPage page;
     private final Stopwatch age;
 
     Run(Topics topics, Contender contender) throws IOException {
@@ -47,6 +50,7 @@ final class Run implements AutoCloseable {
         process =
                 command().redirectErrorStream(true).redirectOutput(log.toFile()).start();
         age = Stopwatch.createStarted();
+        page = contender == Contender.KMERGE_WATCHED ? new OpenPage(address) : null;
     }
 
     private ProcessBuilder command() throws IOException {
@@ -59,7 +63,7 @@ final class Run implements AutoCloseable {
                 "--state-dir",
                 state,
                 "--http",
-                EmbeddedBroker.HOST + ":" + Stage.freePort());
+                address);
         if (topics.data.format() == Format.AVRO_CONFLUENT) {
             command.command().addAll(List.of("--schema-registry-url", stage.registry.url()));
         }
@@ -155,6 +159,9 @@ final class Run implements AutoCloseable {
 
     @Override
     public void close() {
+        if (page != null) {
+            page.close();
+        }
         process.destroyForcibly().onExit().join();
         stage.deleteTopics(job);
         folder.close();

@@ -25,6 +25,7 @@ import java.util.Locale;
 @SuppressWarnings("ImmutableEnumChecker") // the lambdas hold no state
 enum Workload {
     KEYED(data -> {}, KMERGE, DSL_DEFAULT, KTABLE, GLOBAL_KTABLE, FLINK, COPY),
+    MONITOR(data -> {}, KMERGE, KMERGE_WATCHED),
     JOINS(
             data -> {},
             KMERGE,

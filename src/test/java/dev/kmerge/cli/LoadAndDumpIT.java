@@ -71,14 +71,15 @@ class LoadAndDumpIT {
 
     @Test
     void aFormulaInATopicStaysTextInCsv() throws IOException {
-        Path file = write("f.csv", "n,text\n-1.5,=1+1\n-2e-9,-2+cmd|x\n3,@SUM(A1)\n4,-\n5,a=b\n");
-        Path schema = write("f.avsc", Outcome.of("schema", file).out());
-        kmerge("load", "f", file);
-        Outcome dumped = kmerge("dump", "f", "--schema", schema);
+        Path file = write("g.csv", "n,text\n-1.5,=1+1\n-2e-9,-2+cmd|x\n3,@SUM(A1)\n4,-\n5,a=b\n");
+        Path schema = write("g.avsc", Outcome.of("schema", file).out());
+        kmerge("load", "formulas", file);
+        Outcome dumped = kmerge("dump", "formulas", "--schema", schema);
         assertThat(dumped.lines())
                 .containsExactly("n,text", "-1.5,'=1+1", "-2.0E-9,'-2+cmd|x", "3.0,'@SUM(A1)", "4.0,-", "5.0,a=b");
         assertThat(dumped.err()).contains("formulas", ": 3.");
-        assertThat(kmerge("dump", "f", "--schema", schema, "-o", "json").out()).contains("\"=1+1\"");
+        assertThat(kmerge("dump", "formulas", "--schema", schema, "-o", "json").out())
+                .contains("\"=1+1\"");
     }
 
     @Test

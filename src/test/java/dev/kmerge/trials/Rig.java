@@ -131,6 +131,14 @@ final class Rig implements AutoCloseable {
                         "--http=off"));
     }
 
+    /** Starts a command other than {@code run} on the job. */
+    Jvm command(String name) throws IOException {
+        return start(
+                name,
+                Main.class,
+                List.of(name, folder.resolve("job.yaml").toString(), "--bootstrap-server=" + cluster.address()));
+    }
+
     private Jvm start(String name, Class<?> main, List<String> arguments) throws IOException {
         List<String> all = new ArrayList<>(flags);
         all.add("-Dorg.slf4j.simpleLogger.defaultLogLevel=" + System.getProperty("log", "warn"));

@@ -121,6 +121,24 @@ class SizeTrial {
     }
 
     @Test
+    void theReportSumsUpManyLettersOfManyKeys() throws Exception {
+        define("how: inner, wait: 0s");
+        long keys = ROWS / 10;
+        send(keys, row -> station("station" + row, "station" + row, "R"));
+        send(ROWS, id -> reading(id, "Station" + id % keys));
+        Jvm copy = loadedCopy("Loading " + keys + " rows");
+        expect("Missing " + ROWS + " readings", copy, "out-unmatched", ROWS);
+        copy.kill();
+        for (int round = 0; round < 3; round++) {
+            Stopwatch time = Stopwatch.createStarted();
+            Jvm report = rig.command("unmatched");
+            assertThat(report.process().waitFor()).isZero();
+            Rig.report("The report: %.1f s", time.elapsed().toMillis() / 1000.0);
+            assertThat(report.said()).contains("did you mean station").doesNotContain("no room");
+        }
+    }
+
+    @Test
     void aKeyHasAHundredThousandRows() throws Exception {
         define("how: inner");
         send(100_000, row -> station("S" + row, "crowded", "R"));
