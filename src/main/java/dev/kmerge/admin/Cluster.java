@@ -39,6 +39,7 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.errors.ApiException;
 import org.apache.kafka.common.errors.AuthenticationException;
+import org.apache.kafka.common.errors.RetriableException;
 import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.errors.TopicExistsException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
@@ -189,12 +190,29 @@ public final class Cluster implements AutoCloseable {
             }
         }
         List<String> names = topics.stream().map(NewTopic::name).toList();
-        awaitTopics(
-                "have no leaders",
-                () -> describe(names).values().stream()
-                                .filter(Cluster::hasLeaders)
-                                .count()
-                        == names.size());
+        awaitTopics("have no leaders", () -> areServed(names));
+    }
+
+    /**
+     * Metadata names a leader before that takes records. If it refuses a producer's first batch and takes the second,
+     * the first is out of sequence for good, so the leaders themselves are asked.
+     */
+    private boolean areServed(List<String> topics) {
+        if (describe(topics).values().stream().filter(Cluster::hasLeaders).count() < topics.size()) {
+            return false;
+        }
+        try {
+            offsets(
+                    topics.stream().flatMap(topic -> partitions(topic).stream()).toList(),
+                    OffsetSpec.latest(),
+                    IsolationLevel.READ_UNCOMMITTED);
+            return true;
+        } catch (Failure e) {
+            if (e.getCause() instanceof RetriableException) {
+                return false;
+            }
+            throw e;
+        }
     }
 
     /** Deletes those of the topics that exist, and returns once they are gone. */

@@ -1,6 +1,7 @@
 package dev.kmerge.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.kmerge.admin.Cluster;
@@ -12,6 +13,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -141,6 +143,18 @@ class LoadAndDumpIT {
         assertThat(kmerge("dump", "f-out", "--topology", job).lines()).containsExactly("k,v_x,v_y", "1,x,y");
         assertThat(kmerge("dump", "f-out-unmatched", "--topology", job).out()).startsWith("reason,join,key,");
         assertThat(kmerge("dump", "f-ot", "--topology", job).failure(2)).contains("Did you mean 'f-out'?");
+    }
+
+    @Test
+    void aNewTopicTakesManyBatchesAtOnceAndInOrder() throws IOException {
+        List<String> keys = IntStream.range(0, 5000).mapToObj(row -> "k" + row).toList();
+        Path file = write(
+                "many.csv",
+                keys.stream().map(key -> key + "," + "x".repeat(200)).collect(joining("\n", "k,v\n", "\n")));
+        for (int topic = 0; topic < 5; topic++) {
+            kmerge("load", "many-" + topic, file, "--key", "k").lines();
+            assertThat(keysOf("many-" + topic)).isEqualTo(keys);
+        }
     }
 
     @Test
