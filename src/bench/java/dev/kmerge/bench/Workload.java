@@ -10,6 +10,7 @@ import static dev.kmerge.bench.Contender.KMERGE_INNER;
 import static dev.kmerge.bench.Contender.KMERGE_NORMALIZE;
 import static dev.kmerge.bench.Contender.KMERGE_OUTER;
 import static dev.kmerge.bench.Contender.KMERGE_RIGHT;
+import static dev.kmerge.bench.Contender.KMERGE_WATCHED;
 import static dev.kmerge.bench.Contender.KMERGE_WHERE;
 import static dev.kmerge.bench.Contender.KTABLE;
 import static dev.kmerge.bench.Contender.ROCKSDB_KTABLE;
