@@ -55,7 +55,7 @@ public final class Benchmark implements Callable<Integer> {
             names = "--warm-up",
             paramLabel = "SECONDS",
             description = "From the first row on; it ends sooner once half the rows are out.")
-    private int warmUp = 8;
+    private int warmUp = 10;
 
     @Option(
             names = "--measure",
@@ -66,7 +66,7 @@ public final class Benchmark implements Callable<Integer> {
     @Option(
             names = "--check",
             paramLabel = "N",
-            description = "The first round checks the rows of this many readings; 0 checks none.")
+            description = "A round before the measured ones checks the rows of this many readings; 0 leaves it out.")
     private int checked = 50_000;
 
     @Option(
@@ -130,13 +130,21 @@ public final class Benchmark implements Callable<Integer> {
         boolean live = workload == Workload.LIVE;
         // A live trial adds readings, so each gets topics of its own.
         try (Topics shared = live ? null : new Topics(stage, data)) {
-            for (int round = 1; round <= rounds; round++) {
+            for (int round = check == null ? 1 : 0; round <= rounds; round++) {
                 for (Contender contender : field) {
+                    if (round == 0 && contender == Contender.COPY) {
+                        continue;
+                    }
                     System.err.print(workload + ", round " + round + ", " + contender + ": ");
                     try (Topics own = live ? new Topics(stage, data) : null;
-                            Run run = new Run(requireNonNullElse(own, shared), contender)) {
-                        report.add(
-                                contender, trial(run, live, round == 1 && contender != Contender.COPY ? check : null));
+                            Run run = new Run(requireNonNullElse(own, shared), contender, round == 0)) {
+                        if (round == 0) {
+                            run.awaitFirstRow();
+                            requireNonNull(check).verify(run);
+                            System.err.println("its rows are right");
+                        } else {
+                            report.add(contender, trial(run, live));
+                        }
                     } catch (Failure e) {
                         failures++;
                         System.err.println("FAILED: " + e.getMessage());
@@ -147,17 +155,15 @@ public final class Benchmark implements Callable<Integer> {
         return report;
     }
 
-    private Map<Figure, Double> trial(Run run, boolean live, @Nullable OutputCheck check) throws IOException {
+    private Map<Figure, Double> trial(Run run, boolean live) {
         Map<Figure, Double> figures = live
                 ? LiveTrial.measure(run, Duration.ofSeconds(warmUp), Duration.ofSeconds(measure))
                 : BacklogTrial.measure(run, Duration.ofSeconds(warmUp), Duration.ofSeconds(measure));
-        if (check != null) {
-            check.verify(run);
-        }
+
         System.err.println(new TreeMap<>(figures)
                 .entrySet().stream()
                         .map(figure -> figure.getKey().show(figure.getValue()) + " " + figure.getKey().heading)
-                        .collect(joining(", ", "", check == null ? "" : "; its rows are right")));
+                        .collect(joining(", ")));
         return figures;
     }
 }

@@ -36,7 +36,7 @@ final class Run implements AutoCloseable {
     private final @Nullable OpenPage page;
     private final Stopwatch age;
 
-    Run(Topics topics, Contender contender) throws IOException {
+    Run(Topics topics, Contender contender, boolean keepsAllRows) throws IOException {
         this.topics = topics;
         this.contender = contender;
         stage = topics.stage;
@@ -45,7 +45,11 @@ final class Run implements AutoCloseable {
         folder = new ScratchFolder(Files.createDirectory(stage.scratch.path().resolve(job)));
         log = folder.path().resolve("log");
         topology = topics.topology(folder.path(), job, output, contender);
-        stage.createTopic(output, topics.data.partitions());
+        if (keepsAllRows) {
+            stage.createTopic(output, topics.data.partitions());
+        } else {
+            stage.createShortTopic(output, topics.data.partitions());
+        }
         outputPartitions = stage.cluster.partitions(output);
         process =
                 command().redirectErrorStream(true).redirectOutput(log.toFile()).start();

@@ -28,6 +28,7 @@ import org.apache.kafka.common.config.ConfigResource;
 /** What all trials share: one broker in a process of its own, a registry and a scratch folder. */
 final class Stage implements AutoCloseable {
     private static final String LAUNCHER = System.getProperty("kmerge.launcher");
+    private static final int SHORT_TOPIC_BYTES = 128 << 20;
 
     final ScratchFolder scratch = ScratchFolder.create("bench");
     final Registry registry = new Registry();
@@ -41,15 +42,17 @@ final class Stage implements AutoCloseable {
         String port = freePort();
         cluster = new Cluster(Map.of("bootstrap.servers", EmbeddedBroker.HOST + ":" + port));
         Path log = scratch.path().resolve("broker.log");
-        Process broker = kmerge(
+        ProcessBuilder command = kmerge(
                         "broker",
                         "--port",
                         port,
                         "--data-dir",
                         scratch.path().resolve("kafka").toString())
                 .redirectErrorStream(true)
-                .redirectOutput(log.toFile())
-                .start();
+                .redirectOutput(log.toFile());
+        command.environment()
+                .merge("KMERGE_JAVA_OPTS", "-Dkmerge.broker.retention.check.ms=500", (own, added) -> own + " " + added);
+        Process broker = command.start();
         while (!Files.readString(log).contains("listening")) {
             if (broker.waitFor(100, TimeUnit.MILLISECONDS)) {
                 throw new Failure("The broker did not start: " + Files.readString(log));
@@ -80,8 +83,20 @@ final class Stage implements AutoCloseable {
     }
 
     void createTopic(String topic, int partitions) {
-        cluster.createMissing(
-                List.of(new NewTopic(topic, partitions, (short) 1).configs(Map.of("retention.ms", "-1"))));
+        createTopic(topic, partitions, Map.of("retention.ms", "-1"));
+    }
+
+    /**
+     * A topic that keeps only its latest records, so that the broker uses its page cache again, as one that has run for a
+     * while does. A virtual machine can take longer over fresh memory than a contender does over the row that goes in it.
+     */
+    void createShortTopic(String topic, int partitions) {
+        String bytes = Integer.toString(SHORT_TOPIC_BYTES / partitions);
+        createTopic(topic, partitions, Map.of("retention.ms", "-1", "retention.bytes", bytes, "segment.bytes", bytes));
+    }
+
+    private void createTopic(String topic, int partitions, Map<String, String> settings) {
+        cluster.createMissing(List.of(new NewTopic(topic, partitions, (short) 1).configs(settings)));
     }
 
     Map<TopicPartition, Long> ends(List<TopicPartition> partitions) {

@@ -60,14 +60,7 @@ enum Workload {
             KTABLE),
     CHAIN(data -> data.chained = true, KMERGE, KMERGE_BROADCAST),
     AVRO_CONFLUENT(data -> data.format = Format.AVRO_CONFLUENT, KMERGE),
-    JSON(
-            data -> {
-                data.format = Format.JSON;
-                data.readings /= 2;
-            },
-            KMERGE,
-            KTABLE,
-            GLOBAL_KTABLE),
+    JSON(data -> data.format = Format.JSON, KMERGE, KTABLE, GLOBAL_KTABLE),
     WIDE(
             data -> {
                 data.columns = Columns.WIDE;

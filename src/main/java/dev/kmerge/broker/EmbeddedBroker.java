@@ -13,6 +13,7 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import kafka.server.KafkaConfig;
 import kafka.server.KafkaRaftServer;
 import org.apache.kafka.common.utils.Time;
@@ -93,6 +94,11 @@ public final class EmbeddedBroker implements AutoCloseable {
         settings.put("log.cleaner.dedupe.buffer.size", "" + (16 << 20));
         settings.put("socket.send.buffer.bytes", "-1");
         settings.put("socket.receive.buffer.bytes", "-1");
+        // The benchmark's broker must drop old rows within seconds, which would surprise anyone else.
+        for (String timer : List.of("log.initial.task.delay.ms", "log.retention.check.interval.ms")) {
+            Optional.ofNullable(System.getProperty("kmerge.broker.retention.check.ms"))
+                    .ifPresent(millis -> settings.put(timer, millis));
+        }
         return settings;
     }
 
