@@ -49,6 +49,7 @@ final class Run implements AutoCloseable {
             stage.createTopic(output, topics.data.partitions());
         } else {
             stage.createShortTopic(output, topics.data.partitions());
+            stage.createShortTopic(output + "-unmatched", topics.data.partitions());
         }
         outputPartitions = stage.cluster.partitions(output);
         process =

@@ -20,6 +20,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.Config;
 import org.apache.kafka.clients.admin.DescribeClusterOptions;
@@ -165,9 +166,11 @@ public final class Cluster implements AutoCloseable {
 
     /** The partitions of a topic that must exist. */
     public List<TopicPartition> partitions(String topic) {
-        return find(topic).orElseThrow(() -> missing(topic)).partitions().stream()
-                .map(partition -> new TopicPartition(topic, partition.partition()))
-                .toList();
+        return partitionsOf(find(topic).orElseThrow(() -> missing(topic))).toList();
+    }
+
+    private static Stream<TopicPartition> partitionsOf(TopicDescription topic) {
+        return topic.partitions().stream().map(partition -> new TopicPartition(topic.name(), partition.partition()));
     }
 
     public Failure missing(String topic) {
@@ -198,12 +201,13 @@ public final class Cluster implements AutoCloseable {
      * the first is out of sequence for good, so the leaders themselves are asked.
      */
     private boolean areServed(List<String> topics) {
-        if (describe(topics).values().stream().filter(Cluster::hasLeaders).count() < topics.size()) {
+        Collection<TopicDescription> found = describe(topics).values();
+        if (found.stream().filter(Cluster::hasLeaders).count() < topics.size()) {
             return false;
         }
         try {
             offsets(
-                    topics.stream().flatMap(topic -> partitions(topic).stream()).toList(),
+                    found.stream().flatMap(Cluster::partitionsOf).toList(),
                     OffsetSpec.latest(),
                     IsolationLevel.READ_UNCOMMITTED);
             return true;

@@ -22,7 +22,7 @@ import picocli.CommandLine.Spec;
         footer =
                 "%nExamples:%n  kmerge run topology/stations.yaml%n  kmerge run topology/stations.yaml --until-end --bootstrap-server kafka:9092")
 final class RunCommand implements Runnable {
-    private static final Duration GLANCE = Duration.ofMillis(100);
+    private static final Duration GLANCE = Duration.ofMillis(400);
 
     @Spec
     private CommandSpec spec;
@@ -64,8 +64,9 @@ final class RunCommand implements Runnable {
                     err.println("The monitor is at " + monitor.url());
                 }
                 err.println("Loading the tables of '" + plan.job().name() + "'...");
-                while (!hasEnded && !termination.await(Duration.ZERO)) {
-                    hasEnded = run.await(GLANCE);
+                // Whichever is the likelier end is waited for, and the other glanced at.
+                while (!hasEnded && !termination.await(untilEnd ? Duration.ZERO : GLANCE)) {
+                    hasEnded = run.await(untilEnd ? GLANCE : Duration.ZERO);
                     report.progress(untilEnd);
                 }
             }

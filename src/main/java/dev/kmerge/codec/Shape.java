@@ -37,19 +37,19 @@ public final class Shape {
 
     /** Where each field starts, and after them where the row ends. */
     int[] locate(byte[] bytes, int start) {
-        Input in = new Input(bytes, start);
+        int end = start;
         int[] offsets = new int[width + 1];
         int field = 0;
         try {
             for (; field < width; field++) {
-                offsets[field] = in.position();
-                walker.field(field).skip(in);
+                offsets[field] = end;
+                end = walker.field(field).endOf(bytes, end);
             }
         } catch (BadRecord e) {
             throw new BadRecord("in column '" + schema.getFields().get(field).name() + "', " + e.cause());
         }
-        if (in.remaining() > 0) {
-            throw new BadRecord("it goes on for " + in.remaining() + " bytes after its last column");
+        if (end < bytes.length) {
+            throw new BadRecord("it goes on for " + (bytes.length - end) + " bytes after its last column");
         }
         offsets[width] = bytes.length;
         return offsets;

@@ -49,7 +49,50 @@ public final class Walker {
         skip(in, 1);
     }
 
+    /** Where the value that starts at {@code start} ends. */
+    int endOf(byte[] bytes, int start) {
+        int end = quickEnd(bytes, start);
+        if (end >= 0) {
+            return end;
+        }
+        Input in = new Input(bytes, start);
+        skipAnything(in, 1);
+        return in.position();
+    }
+
     private void skip(Input in, int depth) {
+        int end = quickEnd(in.bytes(), in.position());
+        if (end >= 0) {
+            in.skip(end - in.position());
+        } else {
+            skipAnything(in, depth);
+        }
+    }
+
+    /** The end of a value that is plainly good, as most are; negative where that takes a closer look. */
+    private int quickEnd(byte[] bytes, int start) {
+        Walker value = this;
+        int at = start;
+        if (type == Schema.Type.UNION) {
+            int branch = Glance.smallNumber(bytes, at++);
+            if (branch >= parts.length) {
+                return Glance.UNSURE;
+            }
+            value = parts[branch];
+        }
+        int end = switch (value.type) {
+            case STRING -> Glance.endOfAscii(bytes, at);
+            case LONG -> Glance.endOfNumber(bytes, at, Long.BYTES);
+            case INT -> Glance.endOfNumber(bytes, at, Integer.BYTES);
+            case NULL, FLOAT, DOUBLE, FIXED -> at + value.size;
+            case ENUM -> Glance.smallNumber(bytes, at) < value.size ? at + 1 : Glance.UNSURE;
+            case BOOLEAN -> at < bytes.length && (bytes[at] & ~1) == 0 ? at + 1 : Glance.UNSURE;
+            default -> Glance.UNSURE;
+        };
+        return end <= bytes.length ? end : Glance.UNSURE;
+    }
+
+    private void skipAnything(Input in, int depth) {
         // A union never holds a union, so the common nullable column needs no recursion.
         Walker value = type == Schema.Type.UNION ? parts[in.readIndex(parts.length)] : this;
         switch (value.type) {
@@ -94,7 +137,8 @@ public final class Walker {
 
     private static void skipText(Input in) {
         int length = in.readLength();
-        if (!Utf8.isWellFormed(in.bytes(), in.skip(length), length)) {
+        int start = in.skip(length);
+        if (!Glance.isAscii(in.bytes(), start, start + length) && !Utf8.isWellFormed(in.bytes(), start, length)) {
             throw new BadRecord("its text is not UTF-8");
         }
     }

@@ -41,6 +41,9 @@ final class HeldReadings {
     private long nextNumber;
     private long size;
 
+    @SuppressWarnings("UnusedVariable") // see TableRow.touch
+    private int touched;
+
     // A sweep tries the readings of some keys again, oldest first. Keys that fall due meanwhile wait for the next.
     private LongSet due = new LongOpenHashSet();
     private LongSet swept = new LongOpenHashSet();
@@ -72,6 +75,13 @@ final class HeldReadings {
 
     boolean has(long hash) {
         return size > 0 && countByKey.containsKey(hash);
+    }
+
+    /** As {@link Table#prefetch}, for {@link #has}. */
+    void prefetch(long[] hashes, int count) {
+        for (int i = 0; i < count && size > 0; i++) {
+            touched += countByKey.get(hashes[i]);
+        }
     }
 
     void hold(Parcel parcel, long hash, long now) {

@@ -22,7 +22,6 @@ final class KnownIds {
     private int tag = NO_TAG;
     private boolean hasBegun;
     private long scans;
-    private int allowance;
 
     KnownIds(SortedStore index) {
         this.index = index;
@@ -49,18 +48,11 @@ final class KnownIds {
         }
         hasBegun = true;
         scans = 0;
-        unseen = null;
-        allowance = ROWS_A_STRETCH;
-        index.scan(from, null, false, (id, stored) -> {
-            if (allowance-- == 0) {
-                unseen = id;
-                return false;
-            }
+        unseen = index.scanSome(from, ROWS_A_STRETCH, id -> {
             byte[] key = RowId.keyOf(id);
             if (key != null) {
                 added(key, id);
             }
-            return true;
         });
     }
 

@@ -29,10 +29,11 @@ final class Lookahead {
         return ++size < CAPACITY;
     }
 
-    void drain(Table table, Taker taker) {
+    void drain(Table table, HeldReadings held, Taker taker) {
         int count = size;
         size = 0;
         table.prefetch(hashes, times, count);
+        held.prefetch(hashes, count);
         for (int i = 0; i < count; i++) {
             taker.take(readings[i], keys[i], hashes[i]);
         }

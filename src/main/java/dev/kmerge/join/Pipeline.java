@@ -176,14 +176,19 @@ public final class Pipeline implements AutoCloseable {
         return Arrays.stream(stages).anyMatch(Stage::isBusy);
     }
 
+    /** Whether {@link #tend} has work, or may soon have, even while no reading comes. */
+    public boolean hasChores() {
+        return Arrays.stream(stages).anyMatch(stage -> stage.upkeep().hasChores());
+    }
+
     /** Whether any table row may still go out as {@code right_only}. */
     public boolean hasSilentRows() {
-        return stages[stages.length - 1].hasSilentRows();
+        return stages[stages.length - 1].upkeep().hasSilentRows();
     }
 
     @Override
     public void close() {
-        Arrays.stream(stages).forEach(stage -> stage.census().close());
+        Arrays.stream(stages).forEach(stage -> stage.upkeep().close());
         task.tally().waiting().add(-waiting);
         waiting = 0;
     }

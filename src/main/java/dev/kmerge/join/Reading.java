@@ -17,6 +17,9 @@ record Reading(Origin origin, Arrival arrival, Row source, List<byte[]> partners
 
     /** The reading after one more join, which made {@code joined} of it. */
     Reading with(byte[] partner, Row joined) {
+        if (partners.isEmpty()) {
+            return new Reading(origin, arrival, source, List.of(partner), joined);
+        }
         List<byte[]> more = new ArrayList<>(partners.size() + 1);
         more.addAll(partners);
         more.add(partner);

@@ -26,13 +26,14 @@ public final class RowId {
         return id.writeFixed(identity).toArray();
     }
 
+    /** A row's identity: a tag that says what identifies the row, and then that. */
+    static byte[] identity(int tag, byte[] value) {
+        return new Output(value.length + 1).writeByte(tag).writeFixed(value).toArray();
+    }
+
     /** The id of a merge's row whose identity is {@code tag} and then its join key. */
     static byte[] ofOwnIdentity(byte[] key, int tag) {
-        return new Output(2 * key.length + 12)
-                .writeBytes(key)
-                .writeByte(tag)
-                .writeFixed(key)
-                .toArray();
+        return of(key, OptionalLong.empty(), identity(tag, key));
     }
 
     /** The join key in an id; null for a row that has none. */

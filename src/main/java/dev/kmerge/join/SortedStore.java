@@ -1,6 +1,7 @@
 package dev.kmerge.join;
 
 import java.util.Arrays;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Bytes by key, in the unsigned order of the keys. */
@@ -17,6 +18,26 @@ public interface SortedStore {
 
     /** Visits the keys from {@code from} up to, but without, {@code until}; a null {@code until} is the end. */
     void scan(byte[] from, byte @Nullable [] until, boolean backwards, Visitor visitor);
+
+    /** Visits at most {@code count} keys from {@code from} on, and returns the key to go on from; null at the end. */
+    default byte @Nullable [] scanSome(byte[] from, int count, Consumer<byte[]> visit) {
+        var stretch = new Visitor() {
+            int left = count;
+            byte @Nullable [] rest;
+
+            @Override
+            public boolean visit(byte[] key, byte[] value) {
+                if (left-- == 0) {
+                    rest = key;
+                    return false;
+                }
+                visit.accept(key);
+                return true;
+            }
+        };
+        scan(from, null, false, stretch);
+        return stretch.rest;
+    }
 
     default void scanPrefix(byte[] prefix, Visitor visitor) {
         scan(prefix, after(prefix), false, visitor);

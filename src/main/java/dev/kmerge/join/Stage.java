@@ -1,16 +1,12 @@
 package dev.kmerge.join;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.kmerge.codec.BadRecord;
 import dev.kmerge.join.Matcher.Verdict;
 import dev.kmerge.join.Parcel.Arrival;
 import dev.kmerge.plan.JoinPlan;
-import dev.kmerge.spec.AsOf;
 import dev.kmerge.spec.Join;
 import java.util.BitSet;
 import java.util.List;
-import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
 /** One join in one task: decides whether a reading goes to another task, joins, waits or misses. */
@@ -28,12 +24,10 @@ final class Stage {
     private final Misses misses;
     private final Lookahead lookahead = new Lookahead();
     private final HeldReadings held;
-    private final TableCensus census;
+    private final Upkeep upkeep;
     private final BitSet keySuppliers;
     private final @Nullable FirstReadings firstReadings;
-    private final @Nullable SilentRows silentRows;
-    private final @Nullable OldVersions oldVersions;
-    private final int number;
+
     private final long patience;
     private final boolean isAsOf;
     private final boolean isRouted;
@@ -44,27 +38,17 @@ final class Stage {
         this.task = task;
         this.pipeline = pipeline;
         this.turn = turn;
-        this.number = number;
+
         plan = task.plan().joins().get(number);
         table = task.tables().get(number);
         matcher = new Matcher(plan, table, task.formats().shapes());
         emitter = new Emitter(task, plan, matcher.rows(), next);
         misses = new Misses(plan);
         held = new HeldReadings(number, task.state());
-        census = new TableCensus(
-                plan,
-                table.index(),
-                task.tally(),
-                task.partition(),
-                task.outlet().partitions());
+        upkeep = new Upkeep(task, turn, number, emitter, id -> pipeline.dropVersion(number, id));
         keySuppliers = task.plan().keySuppliers(number);
         Join spec = plan.spec();
         firstReadings = spec.validate().uniqueLeft() ? new FirstReadings(number, task.state()) : null;
-        silentRows = spec.how().keepsRight() ? new SilentRows(number, task.state(), spec.rightOnlyAfter()) : null;
-        OptionalLong history = plan.lengthOf(AsOf::history);
-        oldVersions = history.isPresent()
-                ? new OldVersions((VersionedTable) table, requireNonNull(plan.time()), history.getAsLong())
-                : null;
         patience = task.isBounded() ? 0 : spec.patience().toMillis();
         isAsOf = spec.asOf() != null;
         isRouted = task.outlet().partitions() > 1 && (!plan.isBroadcast() || firstReadings != null);
@@ -80,8 +64,8 @@ final class Stage {
         return held;
     }
 
-    TableCensus census() {
-        return census;
+    Upkeep upkeep() {
+        return upkeep;
     }
 
     /** Takes a reading, which may stay in line until the next {@link #drain}. */
@@ -107,7 +91,7 @@ final class Stage {
     }
 
     void drain() {
-        lookahead.drain(table, (reading, key, hash) -> {
+        lookahead.drain(table, held, (reading, key, hash) -> {
             try {
                 if (key == null) {
                     missForNull(reading);
@@ -158,9 +142,7 @@ final class Stage {
         Verdict verdict = matcher.match(reading.row(), key, hash);
         List<TableRow> partners = matcher.partners();
         turn.spend(Math.max(0, matcher.examined() - 1));
-        if (silentRows != null) {
-            partners.forEach(silentRows::matched);
-        }
+        upkeep.matched(partners);
         if (verdict == Verdict.MATCHED) {
             for (int i = 0; i < partners.size(); i++) {
                 emitter.both(reading, key, partners.get(i));
@@ -225,9 +207,7 @@ final class Stage {
     }
 
     void tableChanged(byte[] id, byte @Nullable [] stored) {
-        if (silentRows != null) {
-            silentRows.changed(id, stored != null);
-        }
+        upkeep.rowChanged(id, stored != null);
         byte[] key = RowId.keyOf(id);
         if (key != null) {
             table.changed(key, id, stored);
@@ -241,12 +221,9 @@ final class Stage {
     }
 
     private void keyChanged(byte[] key) {
-        census.changed();
+        upkeep.keyChanged(key);
         if (!isAsOf && held.size() > 0) {
             held.retry(RowId.hash(key));
-        }
-        if (oldVersions != null && task.outlet().homeOf(key) == task.partition()) {
-            oldVersions.changed(key);
         }
     }
 
@@ -268,21 +245,8 @@ final class Stage {
         });
     }
 
-    /** Does what the table needs as time passes. */
     void tend(boolean isCaughtUp, boolean isFinishing) {
-        census.advance(turn.now());
-        if (silentRows != null) {
-            silentRows.advance(turn.now(), isCaughtUp && !isBehind, isFinishing);
-            if (!held.isRetrying()) {
-                silentRows.release(
-                        turn,
-                        id -> emitter.rightOnly(
-                                new TableRow(id, requireNonNull(table.index().get(id))), turn.now()));
-            }
-        }
-        if (oldVersions != null) {
-            oldVersions.drop(turn, id -> pipeline.dropVersion(number, id));
-        }
+        upkeep.tend(isCaughtUp && !isBehind, isFinishing, held.isRetrying());
     }
 
     boolean isBehind() {
@@ -290,10 +254,6 @@ final class Stage {
     }
 
     boolean isBusy() {
-        return held.size() > 0 || (silentRows != null && silentRows.hasDue());
-    }
-
-    boolean hasSilentRows() {
-        return silentRows != null && !silentRows.isEmpty();
+        return held.size() > 0 || upkeep.hasRowsDue();
     }
 }

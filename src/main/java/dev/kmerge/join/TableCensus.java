@@ -58,6 +58,10 @@ final class TableCensus {
         }
     }
 
+    boolean isWanted(long now) {
+        return pass != null || (isOurs && total.isWanted(now));
+    }
+
     void close() {
         total.remove(this);
     }
@@ -70,22 +74,11 @@ final class TableCensus {
         private long groupRows;
         private long rows;
         private long repeatedKeys;
-        private int allowance;
 
         /** Null where there is more to count. */
         @Nullable
         Size advance() {
-            byte[] from = requireNonNull(rest);
-            rest = null;
-            allowance = ROWS_AT_ONCE;
-            index.scan(from, null, false, (id, stored) -> {
-                if (allowance-- == 0) {
-                    rest = id;
-                    return false;
-                }
-                count(id);
-                return true;
-            });
+            rest = index.scanSome(requireNonNull(rest), ROWS_AT_ONCE, this::count);
             if (rest != null) {
                 return null;
             }

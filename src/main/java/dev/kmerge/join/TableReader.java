@@ -121,9 +121,7 @@ public final class TableReader {
     }
 
     private static byte @Nullable [] tagged(char kind, byte @Nullable [] value) {
-        return value == null
-                ? null
-                : new Output(value.length + 1).writeByte(kind).writeFixed(value).toArray();
+        return value == null ? null : RowId.identity(kind, value);
     }
 
     private boolean fits(TableChange change, Origin record) {

@@ -55,7 +55,7 @@ public final class TableRow {
 
     /** Reads a little of all that a look-up will, and returns a number that the caller must keep, or it is not read. */
     int touch() {
-        return id.length + (tail == null || tail.length == 0 ? stored.length : tail[tail.length - 1]);
+        return id[id.length / 2] + (tail == null || tail.length == 0 ? stored.length : tail[tail.length - 1]);
     }
 
     /** About how much heap it takes once it has been joined. */

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.kmerge.admin.JobTopics;
 import dev.kmerge.plan.Plan;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
@@ -22,11 +23,13 @@ final class ClusterHost implements Host {
     private final Set<String> broadcastIndexes = new HashSet<>();
     private final Map<Integer, Gate> gates = new ConcurrentHashMap<>();
     private final Map<TopicPartition, Long> broadcastPositions = new ConcurrentHashMap<>();
+    private final ThreadLocal<CommitPace> paces;
     private volatile long readUpTo;
     private volatile boolean isFinishing;
 
-    ClusterHost(Plan plan, Map<TopicPartition, Long> streamEnds, boolean isBounded, Watch watch) {
+    ClusterHost(Plan plan, Map<TopicPartition, Long> streamEnds, boolean isBounded, Watch watch, Duration commitDelay) {
         this.watch = watch;
+        paces = ThreadLocal.withInitial(() -> new CommitPace(commitDelay));
         this.isBounded = isBounded;
         streamEnds.forEach((partition, end) -> backlogEnds.put(partition.partition(), end));
         for (int join = 0; join < plan.joins().size(); join++) {
@@ -53,6 +56,11 @@ final class ClusterHost implements Host {
     /** The gates of the tasks that run here. */
     Set<Gate> gates() {
         return gates.values().stream().filter(gate -> !gate.isClosed()).collect(toSet());
+    }
+
+    @Override
+    public CommitPace pace() {
+        return paces.get();
     }
 
     @Override

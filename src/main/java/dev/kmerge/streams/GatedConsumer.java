@@ -63,10 +63,15 @@ final class GatedConsumer extends KafkaConsumer<byte[], byte[]> {
 
     @Override
     public ConsumerRecords<byte[], byte[]> poll(Duration timeout) {
+        long now = System.currentTimeMillis();
         Set<TopicPartition> paused = paused();
-        for (TopicPartition partition : assignment()) {
+        Set<TopicPartition> assigned = assignment();
+        if (assigned.isEmpty() || !paused.isEmpty()) {
+            host.pace().stayAlert(now);
+        }
+        for (TopicPartition partition : assigned) {
             if (isGated(partition)) {
-                boolean flows = admits(partition);
+                boolean flows = admits(partition, now);
                 if (flows && paused.contains(partition)) {
                     super.resume(List.of(partition));
                 } else if (!flows && !paused.contains(partition)) {
@@ -74,10 +79,10 @@ final class GatedConsumer extends KafkaConsumer<byte[], byte[]> {
                 }
             }
         }
-        return bundle(super.poll(timeout));
+        return bundle(super.poll(host.pace().beforePoll(now, timeout)));
     }
 
-    private boolean admits(TopicPartition partition) {
+    private boolean admits(TopicPartition partition, long now) {
         Gate gate = host.gateOf(partition.partition());
         if (gate == null || pausedByStreams.contains(partition)) {
             return false;
@@ -85,7 +90,7 @@ final class GatedConsumer extends KafkaConsumer<byte[], byte[]> {
         if (!gate.isOpen()) {
             ended.remove(partition); // a task that starts again goes back to what was committed
         }
-        gate.advance(System.currentTimeMillis(), (index, end) -> hasReached(index, end, partition.partition()));
+        gate.advance(now, (index, end) -> hasReached(index, end, partition.partition()));
         return gate.admitsReadings() && !ended.contains(partition);
     }
 
@@ -121,6 +126,9 @@ final class GatedConsumer extends KafkaConsumer<byte[], byte[]> {
                 // Packs are bundles already, and one at a time they leave room for commits.
                 bundled.put(partition, records);
                 return;
+            }
+            if (partition.topic().equals(stream)) {
+                host.pace().lags(currentLag(partition).orElse(0));
             }
             int count = countWithinBounds(partition, records);
             if (count < records.size()) {

@@ -18,7 +18,7 @@ interface Handler {
     default void close() {}
 
     static ProcessorSupplier<Bytes, byte[], byte[], ProducerRecord<byte[], byte[]>> processors(
-            Function<ProcessorContext<byte[], ProducerRecord<byte[], byte[]>>, Handler> start) {
+            Host host, Function<ProcessorContext<byte[], ProducerRecord<byte[], byte[]>>, Handler> start) {
         return () -> new Processor<>() {
             private @Nullable Handler handler;
 
@@ -38,6 +38,7 @@ interface Handler {
                 if (handler != null) {
                     handler.close();
                     handler = null;
+                    host.pace().forget();
                 }
             }
         };

@@ -9,6 +9,11 @@ public interface Host {
         return Gate.opened();
     }
 
+    /** The pace of the calling stream thread. */
+    default CommitPace pace() {
+        return new CommitPace(CommitPace.LIVE);
+    }
+
     /** Whether the producer takes bundles. */
     default boolean bundles() {
         return false;

@@ -20,6 +20,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Predicate;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.KafkaException;
@@ -68,7 +69,7 @@ public final class JobRun implements AutoCloseable {
         backlog = progress.behind(streamEnds);
         tally = new Tally(plan.job());
         watch = new Watch(progress, topics, ended::completeExceptionally);
-        host = new ClusterHost(plan, streamEnds, untilEnd, watch);
+        host = new ClusterHost(plan, streamEnds, untilEnd, watch, StreamsSettings.commitDelay(cluster.properties()));
         clients = new Clients(topics, host);
         RocksLibrary.load();
         folder = StateFolder.claim(stateDir, plan.job().name(), deployment.generation());
@@ -112,7 +113,11 @@ public final class JobRun implements AutoCloseable {
             watch.start(this::runToEnd);
             return;
         }
-        watch.followTables();
+        AtomicLong seen = new AtomicLong();
+        watch.followTables(() -> {
+            long readings = tally.readings().sum();
+            return seen.getAndSet(readings) != readings || tally.waiting().sum() > 0;
+        });
         if (plan.job().joins().stream().anyMatch(join -> join.how().keepsRight())) {
             followCatchingUp();
         }

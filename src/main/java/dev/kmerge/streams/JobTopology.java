@@ -84,14 +84,13 @@ public final class JobTopology {
                         join.table().topic(),
                         new TableReader(setup.plan(), readers.size(), setup.formats(), outlet, setup.tally()));
             }
-            return record -> {
+            return tableWork(context, outlet, record -> {
                 for (TableReader reader :
                         readers.get(context.recordMetadata().orElseThrow().topic())) {
                     Origins.forEach(record, context, reader::accept);
                     reader.flush();
                 }
-                outlet.flush();
-            };
+            });
         });
     }
 
@@ -108,11 +107,21 @@ public final class JobTopology {
                             EXPECTED_ROWS / outlet.partitions());
                     Indexer indexer = new Indexer(
                             setup.plan(), setup.formats(), context.taskId().partition(), rows, outlet);
-                    return record -> {
-                        Origins.forEach(record, context, pack -> indexer.receive(requireNonNull(pack.value())));
-                        outlet.flush();
-                    };
+                    return tableWork(
+                            context,
+                            outlet,
+                            record -> Origins.forEach(
+                                    record, context, pack -> indexer.receive(requireNonNull(pack.value()))));
                 });
+    }
+
+    private Handler tableWork(ProcessorContext<?, ?> context, TopicOutlet outlet, Handler work) {
+        CommitPace pace = setup.host().pace();
+        return record -> {
+            work.handle(record);
+            outlet.flush();
+            pace.indexed(context.currentSystemTimeMs(), context::commit);
+        };
     }
 
     private void joinReadings() {
@@ -143,14 +152,14 @@ public final class JobTopology {
     }
 
     /** Ends a part with its processor, and one sink for whatever topics that writes. */
-    private static void process(
+    private void process(
             String name,
             KStream<Bytes, byte[]> input,
             List<String> stores,
             Function<ProcessorContext<byte[], ProducerRecord<byte[], byte[]>>, Handler> start) {
         Serde<ProducerRecord<byte[], byte[]>> values = Serdes.serdeFrom(
                 (topic, record) -> record.value(), (topic, bytes) -> new ProducerRecord<>(topic, bytes));
-        input.process(Handler.processors(start), Named.as(name), stores.toArray(String[]::new))
+        input.process(Handler.processors(setup.host(), start), Named.as(name), stores.toArray(String[]::new))
                 .to(
                         (key, record, context) -> record.topic(),
                         Produced.with(Serdes.ByteArray(), values).withName(name + "-sink"));

@@ -25,8 +25,9 @@ import org.apache.kafka.streams.processor.api.RecordMetadata;
 /** Feeds one partition's readings, hand-overs and index changes to its {@link Pipeline}, and gives it turns in time. */
 final class JoinTask implements Handler {
     private static final Duration BUSY_TICK = Duration.ofMillis(50);
-    // Kafka Streams commits after every tick, so a quiet task takes few.
-    private static final Duration IDLE_TICK = Duration.ofSeconds(1);
+    // Kafka Streams runs a transaction after every tick, so a quiet task takes few.
+    private static final Duration CHORE_TICK = Duration.ofSeconds(1);
+    private static final Duration IDLE_TICK = Duration.ofSeconds(5);
 
     private final Setup setup;
     private final ProcessorContext<byte[], ProducerRecord<byte[], byte[]>> context;
@@ -39,6 +40,7 @@ final class JoinTask implements Handler {
     private final long backlogEnd;
     private final long longestAsOfWait;
     private final int ownTables;
+    private final CommitPace commits;
     private Duration pace = BUSY_TICK;
     private Cancellable ticker;
     private long readings;
@@ -83,6 +85,7 @@ final class JoinTask implements Handler {
                 .max()
                 .orElse(0);
         gate = setup.host().gate(partition);
+        commits = setup.host().pace();
         ticker = context.schedule(pace, PunctuationType.WALL_CLOCK_TIME, this::tick);
     }
 
@@ -93,6 +96,7 @@ final class JoinTask implements Handler {
         if (join >= 0) {
             pipeline.tableChanged(join, record.key().get(), record.value());
             gate.applied(place.topic(), place.offset());
+            commits.joined(context.currentSystemTimeMs(), context::commit);
             return;
         }
         long now = context.currentSystemTimeMs();
@@ -104,6 +108,7 @@ final class JoinTask implements Handler {
             Origins.forEach(record, context, pack -> pipeline.receive(requireNonNull(pack.value())));
         }
         endTurn(false);
+        commits.joined(now, context::commit);
     }
 
     private void accept(Origin reading, long now) {
@@ -118,6 +123,9 @@ final class JoinTask implements Handler {
             boolean isFinishing = setup.host().isFinishing();
             pipeline.begin(now, gate.tablesAsOf());
             pipeline.tend(setup.host().isCaughtUp(), isFinishing);
+            if (pace.equals(BUSY_TICK) || pipeline.isBusy()) {
+                commits.joined(now, context::commit);
+            }
             endTurn(isFinishing);
         }
     }
@@ -128,7 +136,9 @@ final class JoinTask implements Handler {
         setup.tally().readings().add(readings);
         readings = 0;
         gate.report(pipeline, wasFinishing);
-        Duration wanted = pipeline.isBusy() || setup.host().isBounded() ? BUSY_TICK : IDLE_TICK;
+        Duration wanted = pipeline.isBusy() || setup.host().isBounded()
+                ? BUSY_TICK
+                : pipeline.hasChores() ? CHORE_TICK : IDLE_TICK;
         if (!wanted.equals(pace)) {
             ticker.cancel();
             pace = wanted;

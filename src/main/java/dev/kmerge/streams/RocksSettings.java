@@ -1,5 +1,6 @@
 package dev.kmerge.streams;
 
+import dev.kmerge.admin.JobTopics;
 import java.util.Map;
 import org.apache.kafka.streams.state.RocksDBConfigSetter;
 import org.rocksdb.BlockBasedTableConfig;
@@ -24,10 +25,15 @@ public final class RocksSettings implements RocksDBConfigSetter {
         BlockBasedTableConfig tables = (BlockBasedTableConfig) options.tableFormatConfig();
         options.setTableFormatConfig(tables.setBlockCache(Shared.CACHE));
         options.setWriteBufferManager(Shared.WRITE_BUFFERS);
+        // Every store takes a block and a filter before its first row. With many partitions, those of the usual size
+        // would fill the write buffers, and the stores would flush without end.
+        options.setArenaBlockSize(64 << 10);
         // Most look-ups are for rows that are new, which filters answer without a search.
         options.setOptimizeFiltersForHits(false);
-        options.setMemtablePrefixBloomSizeRatio(0.02);
-        options.setMemtableWholeKeyFiltering(true);
+        if (!store.equals(JobTopics.HELD_STORE)) {
+            options.setMemtablePrefixBloomSizeRatio(0.005);
+            options.setMemtableWholeKeyFiltering(true);
+        }
     }
 
     @Override

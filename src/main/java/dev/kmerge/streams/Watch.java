@@ -29,6 +29,8 @@ final class Watch implements AutoCloseable {
     private static final Duration LONGEST_PAUSE = Duration.ofMillis(100);
     private static final Duration MILESTONE_PAUSE = Duration.ofMillis(300);
 
+    private static final long QUIET_MILESTONE_AGE_MS = 800;
+
     private final Progress progress;
     private final JobTopics topics;
     private final Consumer<RuntimeException> fail;
@@ -81,9 +83,13 @@ final class Watch implements AutoCloseable {
         return newest;
     }
 
-    /** Keeps the newest milestone recent. */
-    void followTables() {
-        every(MILESTONE_PAUSE, () -> nextMilestone().join());
+    /** Keeps the newest milestone recent; less so while no reading needs it, but within what a {@link Gate} allows. */
+    void followTables(BooleanSupplier isNeeded) {
+        every(MILESTONE_PAUSE, () -> {
+            if (isNeeded.getAsBoolean() || newest.time() < System.currentTimeMillis() - QUIET_MILESTONE_AGE_MS) {
+                nextMilestone().join();
+            }
+        });
     }
 
     /** Returns once the group has committed all that an internal topic holds now. */

@@ -4,13 +4,22 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.kmerge.testing.Topologies;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HexFormat;
+import java.util.List;
 import java.util.Random;
 import java.util.stream.IntStream;
+import org.apache.avro.Schema;
 import org.apache.avro.generic.GenericDatumReader;
+import org.apache.avro.generic.GenericDatumWriter;
 import org.apache.avro.io.BinaryDecoder;
 import org.apache.avro.io.DecoderFactory;
+import org.apache.avro.io.Encoder;
+import org.apache.avro.io.EncoderFactory;
+import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -48,6 +57,50 @@ class WalkerTest {
                 .isEqualTo(Walker.DEEPEST);
         assertThatThrownBy(() -> list.check(HexFormat.of().parseHex("02".repeat(100_000) + "00"), 0))
                 .hasMessageContaining("nests deeper");
+    }
+
+    @Test
+    void everyFieldIsFoundWhereAvroWroteItAndNoCutRowPasses() throws IOException {
+        Shape shape = shape("a:int b:string? c:long d:string e:boolean f:long? g:string h:int");
+        Random random = new Random(2);
+        for (int i = 0; i < 3000; i++) {
+            ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+            Encoder encoder = EncoderFactory.get().directBinaryEncoder(bytes, null);
+            List<Integer> starts = new ArrayList<>();
+            for (Schema.Field field : shape.schema().getFields()) {
+                starts.add(bytes.size());
+                new GenericDatumWriter<>(field.schema()).write(valueOf(field.schema(), random), encoder);
+            }
+            Row row = shape.check(bytes.toByteArray(), 0);
+            assertThat(IntStream.range(0, starts.size()).map(row::offsetOf)).isEqualTo(starts);
+            byte[] cut = Arrays.copyOf(row.bytes(), random.nextInt(bytes.size()));
+            assertThatThrownBy(() -> shape.check(cut, 0)).isInstanceOf(BadRecord.class);
+        }
+    }
+
+    private static @Nullable Object valueOf(Schema type, Random random) {
+        return switch (type.getType()) {
+            case UNION -> random.nextInt(4) == 0 ? null : valueOf(Types.withoutNull(type), random);
+            case INT -> random.nextInt() >> random.nextInt(32);
+            case LONG -> random.nextLong() >> random.nextInt(64);
+            case BOOLEAN -> random.nextBoolean();
+            default -> "x".repeat(random.nextInt(1 << random.nextInt(8))) + (random.nextInt(4) == 0 ? "é" : "");
+        };
+    }
+
+    @Test
+    void aByteThatIsNotUtf8IsFoundAtAnyPlaceInText() {
+        Shape shape = shape("a:double b:string");
+        for (int length = 1; length < 80; length++) {
+            for (int place = 1; place <= length; place++) {
+                byte[] bytes = new Output()
+                        .writeDouble(-1)
+                        .writeString("x".repeat(length))
+                        .toArray();
+                bytes[bytes.length - place] = (byte) 0x80;
+                assertThatThrownBy(() -> shape.check(bytes, 0)).hasMessageContaining("not UTF-8");
+            }
+        }
     }
 
     @Test

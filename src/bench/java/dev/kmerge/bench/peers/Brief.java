@@ -17,7 +17,7 @@ import org.apache.avro.Schema;
  */
 record Brief(Job job, String servers, String stateDir, String contender, boolean keyed, int threads) {
     static final Map<String, String> TUNED_PRODUCER =
-            Map.of("batch.size", "262144", "linger.ms", "20", "send.buffer.bytes", "-1");
+            Map.of("batch.size", "524288", "linger.ms", "100", "send.buffer.bytes", "-1");
     static final Map<String, String> TUNED_CONSUMER = Map.of("max.poll.records", "5000", "receive.buffer.bytes", "-1");
 
     static Brief of(String[] args) {
