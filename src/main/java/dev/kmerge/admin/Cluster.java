@@ -1,5 +1,6 @@
 package dev.kmerge.admin;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toMap;
 
@@ -38,6 +39,7 @@ import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.ConfigResource;
+import org.apache.kafka.common.config.TopicConfig;
 import org.apache.kafka.common.errors.ApiException;
 import org.apache.kafka.common.errors.AuthenticationException;
 import org.apache.kafka.common.errors.RetriableException;
@@ -162,6 +164,16 @@ public final class Cluster implements AutoCloseable {
                 .toList();
         return await(admin().describeConfigs(resources).all()).entrySet().stream()
                 .collect(toMap(entry -> entry.getKey().name(), Map.Entry::getValue));
+    }
+
+    /** The most bytes that a record of this topic may take. */
+    public int largestRecord(String topic) {
+        return largestRecord(requireNonNull(settingsOf(List.of(topic)).get(topic)));
+    }
+
+    static int largestRecord(Config settings) {
+        return Integer.parseInt(
+                settings.get(TopicConfig.MAX_MESSAGE_BYTES_CONFIG).value());
     }
 
     /** The partitions of a topic that must exist. */

@@ -51,7 +51,7 @@ final class Provision {
         Map<String, TopicDescription> found = cluster.describe(names);
         Map<String, Config> settings = cluster.settingsOf(names);
         requireFit(partitions, found, settings);
-        ToIntFunction<String> largest = topic -> largestIn(requireNonNull(settings.get(topic)));
+        ToIntFunction<String> largest = topic -> Cluster.largestRecord(requireNonNull(settings.get(topic)));
         return new Limits(
                 partitions,
                 requireNonNull(found.get(job.output().topic())).partitions().size(),
@@ -77,7 +77,7 @@ final class Provision {
     private Map<String, String> settings(String topic, Map<String, Config> sources) {
         Map<String, String> settings = topics.settingsOf(topic);
         LongSummaryStatistics sizes =
-                sources.values().stream().mapToLong(Provision::largestIn).summaryStatistics();
+                sources.values().stream().mapToLong(Cluster::largestRecord).summaryStatistics();
         long needed = sizes.getSum() + (1 << 20);
         if (topic.equals(job.unmatched().topic())) {
             needed = 2 * sizes.getMax();
@@ -119,9 +119,5 @@ final class Provision {
         if (!misfits.isEmpty()) {
             throw new Failure(String.join("\n", misfits));
         }
-    }
-
-    private static int largestIn(Config settings) {
-        return Integer.parseInt(settings.get(LARGEST).value());
     }
 }

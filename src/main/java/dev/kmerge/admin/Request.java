@@ -13,7 +13,8 @@ public final class Request {
         JobTopics topics = new JobTopics(job);
         StringBuilder text = new StringBuilder("""
                 # What the kmerge job '%1$s' needs. It reads %2$s, which must exist.
-                # PARTITIONS is the partition count of '%3$s', and RETENTION_MS its retention.ms.
+                # PARTITIONS is the partition count of '%3$s', and RETENTION_MS its retention.ms, or -1 if it is only compacted.
+                # Give the output its message.timestamp.* settings too. Sizes suit sources whose records are under 1 MiB.
                 # CLUSTER holds --bootstrap-server and --command-config; PRINCIPAL is the job's user, such as User:kmerge.
 
                 """.formatted(
@@ -24,6 +25,7 @@ public final class Request {
             Map<String, String> settings = topics.settingsOf(topic);
             if (topic.equals(job.output().topic())) {
                 settings.put("retention.ms", "$RETENTION_MS");
+                settings.put("max.message.bytes", "" + (topics.sources().size() << 20));
             }
             text.append("kafka-topics.sh $CLUSTER --create --topic ")
                     .append(topic)

@@ -20,7 +20,6 @@ import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.function.ToLongFunction;
 import java.util.regex.Pattern;
-import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.Producer;
@@ -126,13 +125,10 @@ public final class Reset {
 
     /** A reading that the stream still has is read again, so only the others need keeping. */
     private Predicate<Parcel> isGoneFromTheStream() {
-        Map<TopicPartition, Long> starts =
-                cluster.offsets(cluster.partitions(stream), OffsetSpec.earliest(), IsolationLevel.READ_UNCOMMITTED);
-        return parcel -> parcel.origin().offset()
-                < starts.getOrDefault(
-                        new TopicPartition(
-                                parcel.origin().topic(), parcel.origin().partition()),
-                        Long.MAX_VALUE);
+        GoneReadings gone = new GoneReadings();
+        readHeld(parcel -> true, pack -> ParcelPack.unpack(pack).forEach(parcel -> gone.add(parcel.origin())));
+        gone.lookIn(cluster, stream);
+        return parcel -> gone.contains(parcel.origin());
     }
 
     private void park(Predicate<Parcel> isKept, int partitions) {

@@ -52,8 +52,14 @@ final class KafkaOptions {
             description = "The schema registry, for avro-confluent. Also KMERGE_SCHEMA_REGISTRY_URL.")
     private @Nullable String registry;
 
+    private @Nullable Cluster cluster;
+
+    /** Always the same one, since the file may be a pipe, which can be read only once. */
     Cluster cluster() {
-        return new Cluster(given());
+        if (cluster == null) {
+            cluster = new Cluster(given());
+        }
+        return cluster;
     }
 
     /** The client properties, with their secrets filled in. */

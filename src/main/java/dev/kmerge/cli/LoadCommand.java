@@ -4,6 +4,7 @@ import dev.kmerge.admin.Cluster;
 import dev.kmerge.codec.Formats;
 import dev.kmerge.files.DataFile;
 import dev.kmerge.files.Loader;
+import dev.kmerge.problem.Counted;
 import dev.kmerge.problem.Misuse;
 import dev.kmerge.spec.Format;
 import dev.kmerge.spec.SchemaFile;
@@ -12,7 +13,6 @@ import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import org.apache.avro.Schema;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -74,7 +74,7 @@ final class LoadCommand implements Runnable {
                 Cluster cluster = kafka.cluster()) {
             long rows = new Loader(file, given, key, new Formats(cluster.properties()), err::println)
                     .load(cluster, new Sink(topic, format), partitions);
-            err.printf(Locale.ROOT, "Loaded %,d %s into %s.%n", rows, rows == 1 ? "row" : "rows", topic);
+            err.println("Loaded " + Counted.of(rows, "row") + " into " + topic + ".");
         }
     }
 }

@@ -3,6 +3,7 @@ package dev.kmerge.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.kmerge.files.CsvPrinter;
 import dev.kmerge.problem.Failure;
 import dev.kmerge.problem.Misuse;
 import dev.kmerge.spec.Durations;
@@ -18,6 +19,7 @@ import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.ParseResult;
 import picocli.CommandLine.ScopeType;
 import picocli.CommandLine.UnmatchedArgumentException;
 
@@ -74,7 +76,14 @@ public final class Main {
                 .setParameterExceptionHandler((e, unused) -> explainUsage(e, err))
                 .setExecutionExceptionHandler((e, command, parsed) -> explainFailure(e, err))
                 .execute(args);
-        out.flush();
+        ParseResult command = commands.getParseResult() == null
+                ? null
+                : commands.getParseResult().subcommand();
+        // What is followed has no end, so its reader may leave at any time.
+        if (out.checkError() && code == 0 && (command == null || !command.hasMatchedOption("--follow"))) {
+            err.println(CsvPrinter.CLOSED);
+            code = 1;
+        }
         err.flush();
         return code;
     }

@@ -6,11 +6,12 @@ import com.google.common.collect.Multiset;
 import dev.kmerge.admin.Cluster;
 import dev.kmerge.codec.Formats;
 import dev.kmerge.plan.Plan;
+import dev.kmerge.problem.Counted;
 import dev.kmerge.problem.Failure;
+import dev.kmerge.problem.Visible;
 import dev.kmerge.spec.Job;
 import dev.kmerge.unmatched.ReadingCount;
 import dev.kmerge.unmatched.Replay;
-import dev.kmerge.unmatched.Visible;
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.util.Locale;
@@ -89,6 +90,6 @@ final class ReplayCommand implements Runnable {
                 .map(key ->
                         String.format(Locale.ROOT, "%s: %,d", UnmatchedTable.cell(key.getElement()), key.getCount()))
                 .collect(joining(", ", " (", keys.size() > KEYS_NAMED ? ", ...)" : ")"));
-        return UnmatchedTable.counted(count.total(), noun) + (keys.isEmpty() ? "" : named);
+        return Counted.of(count.total(), noun) + (keys.isEmpty() ? "" : named);
     }
 }

@@ -4,6 +4,7 @@ import dev.kmerge.admin.Cluster;
 import dev.kmerge.admin.Reset;
 import dev.kmerge.codec.Formats;
 import dev.kmerge.plan.Plan;
+import dev.kmerge.problem.Counted;
 import dev.kmerge.spec.Job;
 import dev.kmerge.unmatched.WriteOff;
 import java.nio.file.Path;
@@ -58,13 +59,14 @@ final class ResetCommand implements Runnable {
     private String describe(Reset.Outcome outcome, Job job) {
         return String.format(
                 Locale.ROOT,
-                "%s %s.%n%s %,d waiting reading%s. The next run loads the tables anew, and reads '%s' %s.",
+                "%s %s.%n%s %s. The next run loads the tables anew, and reads '%s' %s.",
                 isDryRun ? "Would rebuild" : "Rebuilt",
                 String.join(", ", outcome.rebuilt()),
                 isDryRun ? "Would keep" : "Kept",
-                outcome.readings(),
-                outcome.readings() == 1 ? "" : "s",
+                Counted.of(outcome.readings(), "waiting reading"),
                 job.stream().topic(),
-                outcome.keepsPosition() ? "on from where the last stopped" : "from the start");
+                outcome.keepsPosition()
+                        ? "on from where the last stopped"
+                        : fromStart ? "from the start" : "from its 'start'");
     }
 }

@@ -3,6 +3,7 @@ package dev.kmerge.cli;
 import dev.kmerge.admin.Cluster;
 import dev.kmerge.codec.Formats;
 import dev.kmerge.plan.Plan;
+import dev.kmerge.problem.Counted;
 import dev.kmerge.spec.Job;
 import dev.kmerge.unmatched.UnmatchedKeys;
 import java.io.PrintWriter;
@@ -107,9 +108,8 @@ final class UnmatchedCommand implements Runnable {
         PrintWriter err = spec.commandLine().getErr();
         UnmatchedTable.noteUnreadable(totals.unreadable(), job, err);
         if (totals.unlisted() > 0) {
-            err.println(
-                    "The heap has no room for the keys of " + UnmatchedTable.counted(totals.unlisted(), "dead letter")
-                            + "; narrow --since, or raise -Xmx in KMERGE_JAVA_OPTS.");
+            err.println("The heap has no room for the keys of " + Counted.of(totals.unlisted(), "dead letter")
+                    + "; narrow --since, or raise -Xmx in KMERGE_JAVA_OPTS.");
         }
     }
 }

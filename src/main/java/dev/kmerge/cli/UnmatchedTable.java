@@ -1,11 +1,12 @@
 package dev.kmerge.cli;
 
 import com.google.common.base.Ascii;
+import dev.kmerge.problem.Counted;
+import dev.kmerge.problem.Visible;
 import dev.kmerge.spec.Job;
 import dev.kmerge.unmatched.Replay;
 import dev.kmerge.unmatched.UnmatchedKey;
 import dev.kmerge.unmatched.UnmatchedKeys;
-import dev.kmerge.unmatched.Visible;
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.time.temporal.ChronoUnit;
@@ -70,7 +71,7 @@ final class UnmatchedTable {
             err.println("Nothing is unmatched in '" + job.unmatched().topic() + "'.");
             return;
         }
-        err.println(counted(totals.letters(), "dead letter") + " under " + counted(totals.keys(), "key")
+        err.println(Counted.of(totals.letters(), "dead letter") + " under " + Counted.of(totals.keys(), "key")
                 + (shown < totals.keys() ? "; these are the first " + shown + ", and -o json lists all." : "."));
         if (snapshot.keys().stream().anyMatch(UnmatchedKey::resolvable)) {
             err.println("To join those that would match, with the same Kafka options: "
@@ -80,13 +81,9 @@ final class UnmatchedTable {
 
     static void noteUnreadable(long count, Job job, PrintWriter err) {
         if (count > 0) {
-            err.println("Passed over " + counted(count, "record") + " in '"
+            err.println("Passed over " + Counted.of(count, "record") + " in '"
                     + job.unmatched().topic() + "' that cannot be read as a dead letter in 'format: "
                     + job.unmatched().format() + "'.");
         }
-    }
-
-    static String counted(long count, String noun) {
-        return String.format(Locale.ROOT, "%,d %s%s", count, noun, count == 1 ? "" : "s");
     }
 }

@@ -142,6 +142,11 @@ public final class Formats implements AutoCloseable {
         };
     }
 
+    /** An encoder for trying rows out. It leaves out the registry's frame, and so registers no schema. */
+    public RowEncoder trialEncoder(Sink sink) {
+        return encoder(sink.format() == Format.JSON ? sink : new Sink(sink.topic(), Format.AVRO));
+    }
+
     private RowEncoder confluentEncoder(String subject) {
         registry.requireAddress();
         PerShape<byte[]> headers =

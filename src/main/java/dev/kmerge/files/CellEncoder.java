@@ -12,7 +12,6 @@ import dev.kmerge.codec.Scalar;
 import dev.kmerge.codec.Types;
 import dev.kmerge.codec.json.JsonDecoder;
 import java.math.BigDecimal;
-import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import org.apache.avro.Schema;
@@ -124,9 +123,9 @@ final class CellEncoder {
                 ? moment.instant()
                 : moment.local().toInstant(ZoneOffset.UTC);
         try {
-            Duration sinceZero = Duration.between(Instant.EPOCH, instant);
+
             long ticks = time.kind() == Scalar.Kind.DATE
-                    ? sinceZero.toDays()
+                    ? moment.local().toLocalDate().toEpochDay()
                     : Math.addExact(
                             Math.multiplyExact(instant.getEpochSecond(), Scalar.NANOS_PER_SECOND / time.nanos()),
                             instant.getNano() / time.nanos());

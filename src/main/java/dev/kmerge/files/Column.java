@@ -50,7 +50,9 @@ final class Column {
     private final String name;
     private final @Nullable Schema declared;
     private final Dates dates;
-    private final Set<String> missingInText;
+    /** What stands for a missing value in text; null for the usual spellings. */
+    private final @Nullable Set<String> named;
+
     private final boolean mayUsePoint;
     private final boolean mayUseComma;
 
@@ -80,7 +82,7 @@ final class Column {
         name = sheet.columns().get(index);
         declared = sheet.declared(index);
         dates = new Dates(dialect.dateFormat());
-        missingInText = requireNonNullElse(dialect.missing(), sheet instanceof CsvSheet ? USUALLY_MISSING : Set.of());
+        named = dialect.missing() != null || sheet instanceof CsvSheet ? dialect.missing() : Set.of();
         mayUsePoint = !Boolean.TRUE.equals(dialect.decimalComma()) || sheet instanceof JsonSheet;
         mayUseComma = sheet instanceof CsvSheet csv
                 && requireNonNullElse(dialect.decimalComma(), csv.layout().separator() != ',');
@@ -162,7 +164,10 @@ final class Column {
             return true;
         }
         String text = cell.strip();
-        return missingInText.contains(text) || (!asText && USUALLY_MISSING.contains(text));
+        // No usual spelling ends in a digit, and most cells do.
+        boolean mayBeUsual = text.isEmpty() || text.charAt(text.length() - 1) > '9';
+        boolean isUsual = mayBeUsual && (!asText || named == null) && USUALLY_MISSING.contains(text);
+        return isUsual || (named != null && named.contains(text));
     }
 
     boolean isEmpty() {

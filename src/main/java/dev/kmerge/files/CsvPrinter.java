@@ -10,6 +10,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes rows as comma-separated values, with each cell as it is given. */
 public final class CsvPrinter {
+    public static final String CLOSED = "Stopped early: the output is closed, or its disk is full.";
+
     private static final int ROWS_BETWEEN_CHECKS = 4096;
 
     private final PrintWriter out;
@@ -36,7 +38,7 @@ public final class CsvPrinter {
             throw Failure.of("The output", e);
         }
         if (out.checkError()) {
-            throw new Failure("Stopped early: the output is closed, or its disk is full.");
+            throw new Failure(CLOSED);
         }
     }
 }

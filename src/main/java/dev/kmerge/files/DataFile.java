@@ -28,6 +28,7 @@ import org.yaml.snakeyaml.reader.UnicodeReader;
 
 /** The text of a file, which can be read more than once, also where it is gzipped or comes from a pipe. */
 public final class DataFile implements AutoCloseable {
+    private static final String STDIN = "stdin";
     private static final int BUFFER = 1 << 16;
     private static final char UNDECODABLE = '\uffff';
 
@@ -56,7 +57,7 @@ public final class DataFile implements AutoCloseable {
     /** The file at {@code path}, or standard input for {@code -}. */
     public static DataFile open(Path path, Dialect dialect) {
         boolean isStdin = path.toString().equals("-");
-        String name = isStdin ? "stdin" : path.toString();
+        String name = isStdin ? STDIN : path.toString();
         if (!isStdin && Files.isRegularFile(path)) {
             return new DataFile(name, MoreFiles.asByteSource(path), dialect, () -> {});
         }
@@ -74,6 +75,11 @@ public final class DataFile implements AutoCloseable {
 
     public String name() {
         return name;
+    }
+
+    /** As a command line names it. */
+    String argument() {
+        return name.equals(STDIN) ? "-" : name;
     }
 
     /** The names of its columns, as a join knows them. */

@@ -1,9 +1,12 @@
 package dev.kmerge.files;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.function.Predicate.not;
+import static java.util.stream.Collectors.joining;
 
 import java.nio.charset.Charset;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,4 +22,21 @@ public record Dialect(
         @Nullable String dateFormat,
         @Nullable Boolean decimalComma) {
     public static final Dialect DETECTED = new Dialect(null, UTF_8, null, null, null);
+
+    /** The options that say this on a command line. */
+    Stream<String> options() {
+        return Stream.of(
+                        separator == null ? "" : "--sep=" + (separator == '\t' ? "tab" : separator),
+                        encoding.equals(UTF_8) ? "" : "--encoding=" + encoding.name(),
+                        missing == null
+                                ? ""
+                                : "--na-values="
+                                        + missing.stream()
+                                                .filter(not(String::isEmpty))
+                                                .sorted()
+                                                .collect(joining(",")),
+                        dateFormat == null ? "" : "--date-format=" + dateFormat,
+                        decimalComma == null ? "" : "--decimal=" + (decimalComma ? ',' : '.'))
+                .filter(not(String::isEmpty));
+    }
 }

@@ -1,7 +1,5 @@
 package dev.kmerge.files;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -101,11 +99,13 @@ public final class Dumper {
 
     private static JsonNode parse(byte[] json) {
         try {
-            return JsonSheet.JSON.readValue(json, ObjectNode.class);
-        } catch (IOException e) {
-            throw new BadRecord(
-                    "it is not a JSON object; for Avro, give --schema, --topology or --schema-registry-url");
+            if (JsonSheet.JSON.readTree(json) instanceof ObjectNode object) {
+                return object;
+            }
+        } catch (IOException notJson) {
+            // It is refused as other values are.
         }
+        throw new BadRecord("it is not a JSON object; for Avro, give --schema, --topology or --schema-registry-url");
     }
 
     private void printRow(@Nullable Row row) {
@@ -120,9 +120,8 @@ public final class Dumper {
     }
 
     private String json(Schema type, Input value) {
-        encoders.computeIfAbsent(type, unused -> new JsonEncoder(type, JsonEncoder.Times.ISO))
-                .encode(value, json.clear());
-        return new String(json.bytes(), 0, json.size(), UTF_8);
+        return encoders.computeIfAbsent(type, unused -> new JsonEncoder(type, JsonEncoder.Times.ISO))
+                .text(value, json);
     }
 
     private Map<String, @Nullable String> cellsOf(Row row) {

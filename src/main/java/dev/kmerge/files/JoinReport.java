@@ -1,5 +1,6 @@
 package dev.kmerge.files;
 
+import dev.kmerge.problem.Counted;
 import dev.kmerge.spec.Join;
 import java.util.List;
 import java.util.Locale;
@@ -20,9 +21,8 @@ public record JoinReport(Join.How how, long both, long leftOnly, long rightOnly,
     public String describe() {
         String counts = String.format(
                 Locale.ROOT,
-                "%,d %s: both %,d, left_only %,d%s, right_only %,d%s.",
-                rows(),
-                rows() == 1 ? "row" : "rows",
+                "%s: both %,d, left_only %,d%s, right_only %,d%s.",
+                Counted.of(rows(), "row"),
                 both,
                 leftOnly,
                 how.keepsLeft() || leftOnly == 0 ? "" : " (left out)",

@@ -1,7 +1,6 @@
 package dev.kmerge.files;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Ascii;
 import dev.kmerge.admin.Cluster;
@@ -12,7 +11,6 @@ import dev.kmerge.codec.Shape;
 import dev.kmerge.codec.Types;
 import dev.kmerge.problem.Failure;
 import dev.kmerge.problem.Nearest;
-import dev.kmerge.spec.Format;
 import dev.kmerge.spec.Sink;
 import java.math.BigDecimal;
 import java.util.ArrayList;
@@ -29,14 +27,11 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.apache.avro.Schema;
-import org.apache.kafka.clients.admin.Config;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.producer.Callback;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.KafkaException;
-import org.apache.kafka.common.config.ConfigResource;
-import org.apache.kafka.common.config.TopicConfig;
 import org.apache.kafka.common.errors.AuthorizationException;
 import org.jspecify.annotations.Nullable;
 
@@ -119,7 +114,7 @@ public final class Loader {
     public long load(Cluster cluster, Sink sink, int partitions) {
         long[] largest = {0, 0};
         // A registry learns of the schema only once the file has proved good.
-        RowEncoder trial = formats.encoder(sink.format() == Format.JSON ? sink : new Sink(sink.topic(), Format.AVRO));
+        RowEncoder trial = formats.trialEncoder(sink);
         sheet.scan((line, cells) -> {
             long size = trial.encode(shape, encode(line, cells)).length + (long) keyOf(cells).length;
             if (size > largest[0]) {
@@ -143,12 +138,8 @@ public final class Loader {
     }
 
     private static int largestRecord(Cluster cluster, String topic) {
-        ConfigResource resource = new ConfigResource(ConfigResource.Type.TOPIC, topic);
         try {
-            Config config = cluster.await(requireNonNull(
-                    cluster.admin().describeConfigs(List.of(resource)).values().get(resource)));
-            return Integer.parseInt(
-                    config.get(TopicConfig.MAX_MESSAGE_BYTES_CONFIG).value());
+            return cluster.largestRecord(topic);
         } catch (Failure e) {
             if (e.getCause() instanceof AuthorizationException) {
                 return Integer.MAX_VALUE; // one may write to a topic without the right to see its settings

@@ -7,6 +7,7 @@ import java.nio.CharBuffer;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.IntPredicate;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.avro.Schema;
 import org.jspecify.annotations.Nullable;
@@ -41,9 +42,14 @@ sealed interface Sheet permits CsvSheet, JsonSheet {
         if (start.substring(0, Math.min(2, start.length())).contains("\0")) {
             throw file.wrongEncoding(1);
         }
-        return Pattern.compile("\\s*(\\[\\s*)?\\{\\s*[\"}]").matcher(start).lookingAt()
-                ? new JsonSheet(file, flat)
-                : new CsvSheet(file, CsvLayout.detect(file, start, notes));
+        Matcher json = Pattern.compile("(?m)^[ \\t]*+(\\[\\s*+)?\\{\\s*+[\"}]").matcher(start);
+        if (json.region(start.length() - start.stripLeading().length(), start.length())
+                .lookingAt()) {
+            return new JsonSheet(file, flat);
+        } else if (file.name().matches("(?i).*\\.(nd)?jsonl?(\\.gz)?") && json.find()) {
+            throw file.failure(1, "something that is no JSON object comes before the first; take it out.");
+        }
+        return new CsvSheet(file, CsvLayout.detect(file, start, notes));
     }
 
     DataFile file();

@@ -8,6 +8,7 @@ import com.google.common.base.Ascii;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import dev.kmerge.codec.Types;
+import dev.kmerge.problem.Visible;
 import dev.kmerge.spec.AsOf;
 import dev.kmerge.spec.Join;
 import java.util.LinkedHashMap;
@@ -16,6 +17,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.apache.avro.Schema;
 
 /** Writes a join of two files as the topology file that runs it on topics. */
@@ -102,8 +104,9 @@ public final class TopologyText {
     }
 
     private static String commands(String topic, DataFile file) {
-        String name = file.name().replaceAll("[\\p{Cc}\\p{Zl}\\p{Zp}]", "?");
-        String word = name.matches("[\\w./-]+") ? name : "'" + name.replace("'", "'\\''") + "'";
+        String word = Stream.concat(Stream.of(file.argument()), file.dialect().options())
+                .map(Visible::shellWord)
+                .collect(joining(" "));
         return "#   kmerge schema %1$s > %2$s.avsc && kmerge load %2$s %1$s\n".formatted(word, topic);
     }
 

@@ -29,7 +29,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A join's {@code where}. Its equalities between the two sides become keys, and the rest is tested row by row. */
@@ -178,13 +177,6 @@ public final class Condition {
     /** Whether equal keys alone make it true. */
     boolean isOnlyEqualities() {
         return isOnlyEqualities;
-    }
-
-    /** The top-level columns of one side that it reads. */
-    Stream<String> columns(boolean ofLeft) {
-        return operands.byName().values().stream()
-                .filter(operand -> operand.isLeft() == ofLeft)
-                .map(Operand::column);
     }
 
     /** False also where a null, or an error such as a division by zero, leaves the answer unknown. */

@@ -202,13 +202,6 @@ public final class JoinPlan {
         return condition == null || condition.isOnlyEqualities() ? null : condition;
     }
 
-    /** The columns of one side that {@code where} reads. */
-    public List<String> whereColumns(boolean ofLeft) {
-        return condition == null
-                ? List.of()
-                : condition.columns(ofLeft).sorted().toList();
-    }
-
     /** Null unless this is an as-of join. */
     public @Nullable TimeAxis time() {
         return time;

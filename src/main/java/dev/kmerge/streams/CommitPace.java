@@ -33,23 +33,38 @@ public final class CommitPace {
 
     /** Notes work on readings, by the task that {@code commit} asks. Its commit takes the thread's other tasks along. */
     void joined(long now, Runnable commit) {
-        this.commit = commit;
-        activeAt = now;
-        if (!hasBacklog) {
-            dueAt = Math.min(dueAt, now + delayMs);
-        }
+        worked(now, commit, !hasBacklog);
     }
 
     /** Notes work on a table, which the joins wait for however far behind they are. */
     void indexed(long now, Runnable commit) {
-        joined(now, commit);
-        dueAt = Math.min(dueAt, now + delayMs);
+        worked(now, commit, true);
     }
 
-    /** A task has closed, and must not be asked again. A rebalance commits the others too. */
+    private void worked(long now, Runnable commit, boolean isAwaited) {
+        this.commit = commit;
+        activeAt = now;
+        if (isAwaited) {
+            dueAt = Math.min(dueAt, now + delayMs);
+        }
+        commitIfDue(now);
+    }
+
+    private boolean commitIfDue(long now) {
+        if (commit == null || now < dueAt) {
+            return false;
+        }
+        commit.run();
+        commit = null;
+        dueAt = Long.MAX_VALUE;
+        return true;
+    }
+
+    /** A task has closed: it must not be asked again, and the backlog may have been its own. */
     void forget() {
         commit = null;
         dueAt = Long.MAX_VALUE;
+        hasBacklog = false;
     }
 
     /** Keeps polls short for a while, as something is to come that no record will announce. */
@@ -59,9 +74,7 @@ public final class CommitPace {
 
     /** Asks for a commit if one is due, and returns how long the poll may take in place of {@code usual}. */
     Duration beforePoll(long now, Duration usual) {
-        if (commit != null && now >= dueAt) {
-            commit.run();
-            forget();
+        if (commitIfDue(now)) {
             return Duration.ZERO;
         }
         if (dueAt < Long.MAX_VALUE) {

@@ -63,12 +63,21 @@ final class GatedConsumer extends KafkaConsumer<byte[], byte[]> {
 
     @Override
     public ConsumerRecords<byte[], byte[]> poll(Duration timeout) {
+        steer();
+        Duration longest = host.pace().beforePoll(System.currentTimeMillis(), timeout);
+        ConsumerRecords<byte[], byte[]> records = bundle(super.poll(longest));
+        if (longest.compareTo(timeout) > 0 && !records.isEmpty()) {
+            steer(); // after a long sleep, the gates are milestones behind
+        }
+        return records;
+    }
+
+    /** Moves the gates on, and pauses or resumes the readings behind each. */
+    private void steer() {
         long now = System.currentTimeMillis();
         Set<TopicPartition> paused = paused();
         Set<TopicPartition> assigned = assignment();
-        if (assigned.isEmpty() || !paused.isEmpty()) {
-            host.pace().stayAlert(now);
-        }
+        boolean isWaiting = assigned.isEmpty() || !paused.isEmpty();
         for (TopicPartition partition : assigned) {
             if (isGated(partition)) {
                 boolean flows = admits(partition, now);
@@ -76,10 +85,13 @@ final class GatedConsumer extends KafkaConsumer<byte[], byte[]> {
                     super.resume(List.of(partition));
                 } else if (!flows && !paused.contains(partition)) {
                     super.pause(List.of(partition));
+                    isWaiting = true;
                 }
             }
         }
-        return bundle(super.poll(host.pace().beforePoll(now, timeout)));
+        if (isWaiting) {
+            host.pace().stayAlert(now);
+        }
     }
 
     private boolean admits(TopicPartition partition, long now) {

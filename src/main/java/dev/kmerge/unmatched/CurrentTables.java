@@ -1,7 +1,5 @@
 package dev.kmerge.unmatched;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.kmerge.admin.Cluster;
 import dev.kmerge.admin.JobTopics;
 import dev.kmerge.admin.TopicReader;
@@ -12,7 +10,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import org.apache.kafka.common.config.TopicConfig;
 
 /** Keeps a {@link Rehearsal} up with the table topics. */
 final class CurrentTables implements AutoCloseable {
@@ -27,12 +24,7 @@ final class CurrentTables implements AutoCloseable {
         this.cluster = cluster;
         topics = new JobTopics(plan.job()).tables();
         String output = plan.job().output().topic();
-        int largestRow = cluster.find(output).isEmpty()
-                ? Integer.MAX_VALUE
-                : Integer.parseInt(
-                        requireNonNull(cluster.settingsOf(List.of(output)).get(output))
-                                .get(TopicConfig.MAX_MESSAGE_BYTES_CONFIG)
-                                .value());
+        int largestRow = cluster.find(output).isEmpty() ? Integer.MAX_VALUE : cluster.largestRecord(output);
         rehearsal = new Rehearsal(plan, formats, largestRow);
         loading = Aside.run(this::read);
     }

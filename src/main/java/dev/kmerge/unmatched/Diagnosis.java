@@ -1,6 +1,5 @@
 package dev.kmerge.unmatched;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.kmerge.codec.BadRecord;
@@ -95,9 +94,7 @@ final class Diagnosis {
             if (row == null || row.bytes().length > LONGEST_SAMPLE) {
                 return null;
             }
-            Output json = new Output();
-            encoders.get(row.shape()).encode(new Input(row.bytes(), row.start()), json);
-            return new String(json.bytes(), 0, json.size(), UTF_8);
+            return encoders.get(row.shape()).text(new Input(row.bytes(), row.start()), new Output());
         } catch (BadRecord e) {
             return null;
         }

@@ -16,8 +16,6 @@ import dev.kmerge.join.TableReader;
 import dev.kmerge.join.Tally;
 import dev.kmerge.join.Task;
 import dev.kmerge.plan.Plan;
-import dev.kmerge.spec.Format;
-import dev.kmerge.spec.Sink;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
@@ -48,9 +46,7 @@ final class Rehearsal implements AutoCloseable {
         this.plan = plan;
         this.formats = formats;
         this.largestRow = largestRow;
-        Sink output = plan.job().output();
-        // The registry's encoder would register a schema.
-        encoder = formats.encoder(output.format() == Format.JSON ? output : new Sink(output.topic(), Format.AVRO));
+        encoder = formats.trialEncoder(plan.job().output());
         tally = new Tally(plan.job());
         indexer = new Indexer(plan, formats, 0, identities, outlet);
         tables = plan.joins().stream().map(TableCopy::new).toList();

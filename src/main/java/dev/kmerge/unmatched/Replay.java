@@ -12,6 +12,7 @@ import dev.kmerge.join.DeadLetter;
 import dev.kmerge.join.Origin;
 import dev.kmerge.plan.Plan;
 import dev.kmerge.problem.Failure;
+import dev.kmerge.problem.Visible;
 import dev.kmerge.spec.Job;
 import java.time.Duration;
 import java.time.Instant;
@@ -34,7 +35,6 @@ public final class Replay {
 
     /** Which letters to replay: those with this key and from this time on, where null stands for any. */
     public record Selection(@Nullable String key, @Nullable Instant since) {
-        public static final Selection ALL = new Selection(null, null);
 
         private boolean hasKeyOf(Letter letter) {
             return key == null || key.equals(letter.content().key());

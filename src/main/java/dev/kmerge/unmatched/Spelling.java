@@ -2,6 +2,7 @@ package dev.kmerge.unmatched;
 
 import com.google.common.base.CharMatcher;
 import com.google.common.base.Strings;
+import dev.kmerge.problem.Visible;
 import java.text.Normalizer;
 import java.util.Arrays;
 

@@ -1,14 +1,9 @@
 package dev.kmerge.unmatched;
 
-import com.dynatrace.hash4j.hashing.Hashing;
 import dev.kmerge.admin.Cluster;
-import dev.kmerge.admin.TopicReader;
+import dev.kmerge.admin.GoneReadings;
 import dev.kmerge.codec.Formats;
-import dev.kmerge.join.Origin;
 import dev.kmerge.spec.Job;
-import dev.kmerge.streams.Origins;
-import it.unimi.dsi.fastutil.longs.LongOpenHashSet;
-import it.unimi.dsi.fastutil.longs.LongSet;
 import java.util.Optional;
 import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.common.IsolationLevel;
@@ -30,25 +25,22 @@ public final class WriteOff {
         try (Ledger ledger = new Ledger(job, cluster, unmatched.get().topicId());
                 LetterReader reader = new LetterReader(job, formats, cluster, ledger, null);
                 LettersByReading letters = new LettersByReading(formats.shapes())) {
-            LongSet gone = new LongOpenHashSet();
+            GoneReadings gone = new GoneReadings();
             ledger.catchUp(IsolationLevel.READ_COMMITTED);
             reader.readToEnd(IsolationLevel.READ_UNCOMMITTED, letter -> {
                 if (letter.content().origin().topic().equals(stream)) {
                     letters.add(letter);
-                    gone.add(hashOf(letter.content().origin()));
+                    gone.add(letter.content().origin());
                 }
             });
             if (gone.isEmpty()) {
                 return;
             }
-            // Offsets alone do not tell what is left, as the topic may be compacted or made anew.
-            try (TopicReader readings = new TopicReader(cluster, stream)) {
-                readings.readToEnd(record -> gone.remove(hashOf(Origins.of(record))));
-            }
+            gone.lookIn(cluster, stream);
             try (ReplayQueue queue = new ReplayQueue(job, cluster, ledger, 1, () -> {})) {
                 queue.takeOver();
                 letters.forEachReading(ofOne -> {
-                    if (!gone.contains(hashOf(ofOne.get(0).content().origin()))) {
+                    if (!gone.contains(ofOne.get(0).content().origin())) {
                         queue.enter(ofOne);
                     }
                     queue.commitIfDue();
@@ -58,9 +50,5 @@ public final class WriteOff {
                 throw cluster.explain(e);
             }
         }
-    }
-
-    private static long hashOf(Origin reading) {
-        return Hashing.komihash5_0().hashLongLongLongToLong(reading.partition(), reading.offset(), reading.timestamp());
     }
 }

@@ -12,6 +12,7 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.avro.Schema;
 import org.apache.kafka.clients.admin.NewPartitions;
+import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.RecordsToDelete;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.TopicPartition;
@@ -93,6 +94,26 @@ class ChangeIT extends BrokerBacked {
         job.send("stations", "'new', 'high'");
         job.run();
         assertThat(job.rows()).containsExactlyInAnyOrder("known 0 low", "known 0 low", "new 1 high", "new 2 high");
+    }
+
+    @Test
+    void aResetFromTheStartKeepsAHeldReadingThatCompactionHasRemoved() {
+        job.cluster.createMissing(List.of(new NewTopic(job.topic("readings"), 3, (short) 1)
+                .configs(Map.of("cleanup.policy", "compact", "segment.ms", "1", "min.cleanable.dirty.ratio", "0"))));
+        job.merge("on: station, wait: 10m");
+        job.send("stations", "'known', 'low'");
+        try (Kmerge copy = job.start()) {
+            job.send(Stream.of("'new', 1", "'known', 0").map(row -> job.record("readings", 0, 1000L, "one", row)));
+            OnBroker.until(() -> !job.rows().isEmpty());
+            assertThat(copy.isLive()).isTrue();
+        }
+        job.send(Stream.of(job.record("readings", 0, null, "starts a segment", "'known', 2")));
+        OnBroker.until(() -> job.records("readings").size() == 2);
+
+        assertThat(job.command("reset", "--from-start").err()).contains("Kept 1 waiting reading.");
+        job.send("stations", "'new', 'high'");
+        job.run();
+        assertThat(job.rows()).containsExactlyInAnyOrder("known 0 low", "known 0 low", "known 2 low", "new 1 high");
     }
 
     @Test

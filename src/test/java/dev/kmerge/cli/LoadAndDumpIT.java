@@ -15,6 +15,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.clients.producer.ProducerRecord;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -69,6 +72,20 @@ class LoadAndDumpIT {
         assertThat(kmerge("dump", "a", "--schema", schema, "-o", "json").lines())
                 .endsWith("{\"the_id\":\"7015\",\"temp\":null,\"day\":\"2024-02-01\",\"note\":null}");
         assertThat(kmerge("dump", "a").failure(1)).contains("a/0/1 cannot be read", "--schema");
+    }
+
+    @Test
+    void jsonThatIsNoObjectIsReportedAndTheRestIsPrinted() {
+        try (Cluster cluster = cluster();
+                Producer<byte[], byte[]> producer = cluster.producer(Map.of())) {
+            cluster.createMissing(List.of(new NewTopic("odd", 1, (short) 1)));
+            for (String value : List.of("null", "", "[1]", "{\"a\":1}")) {
+                cluster.await(producer.send(new ProducerRecord<>("odd", value.getBytes(UTF_8))));
+            }
+        }
+        Outcome dumped = kmerge("dump", "odd", "-o", "json");
+        assertThat(dumped.out()).isEqualTo("{\"a\":1}\n");
+        assertThat(dumped.err()).contains("could not be read: 3.");
     }
 
     @Test

@@ -47,6 +47,13 @@ class CommitPaceTest {
     }
 
     @Test
+    void aLongStretchOfWorkIsCommittedBeforeTheNextPoll() {
+        pace.indexed(1000, this::commit);
+        pace.joined(1100, this::commit);
+        assertThat(commits).isOne();
+    }
+
+    @Test
     void aClosedTaskIsNotAsked() {
         pace.joined(1000, this::commit);
         pace.forget();

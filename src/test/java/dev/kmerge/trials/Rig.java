@@ -37,8 +37,16 @@ final class Rig implements AutoCloseable {
     static final String LOADED = "The tables are loaded";
     static final int PARTITIONS = 4;
     /** The heap that the launcher gives {@code run}. */
-    static final List<String> LAUNCHER =
-            List.of("-XX:+ExitOnOutOfMemoryError", "-XX:+UseParallelGC", "-Xms384m", "-Xmn192m", "-Xmx1g");
+    static final List<String> LAUNCHER = List.of(
+            "-XX:+ExitOnOutOfMemoryError",
+            "-XX:+UseParallelGC",
+            "-Xms384m",
+            "-Xmn192m",
+            "-Xmx1g",
+            "-XX:MetaspaceSize=128m",
+            "-XX:InlineSmallCode=1000",
+            "-XX:FreqInlineSize=100",
+            "-XX:MaxInlineLevel=9");
     /** For processes that have little to do, and start often. */
     static final List<String> LIGHT = List.of("-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-Xmx512m");
 

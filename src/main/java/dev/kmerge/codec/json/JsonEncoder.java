@@ -1,6 +1,7 @@
 package dev.kmerge.codec.json;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.kmerge.codec.BadRecord;
 import dev.kmerge.codec.Input;
@@ -35,6 +36,12 @@ public final class JsonEncoder {
     /** Appends the value that comes next in {@code avro}, which has been checked, to {@code json} as UTF-8. */
     public void encode(Input avro, Output json) {
         write(root, avro, json);
+    }
+
+    /** The value that comes next in {@code avro} as a string, made in {@code scratch}. */
+    public String text(Input avro, Output scratch) {
+        encode(avro, scratch.clear());
+        return new String(scratch.bytes(), 0, scratch.size(), UTF_8);
     }
 
     private void write(JsonType declared, Input avro, Output json) {

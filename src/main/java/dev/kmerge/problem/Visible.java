@@ -1,4 +1,4 @@
-package dev.kmerge.unmatched;
+package dev.kmerge.problem;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
@@ -14,7 +14,7 @@ public final class Visible {
     private Visible() {}
 
     /** Whether the character leaves no mark of its own. */
-    static boolean isBlank(int c) {
+    public static boolean isBlank(int c) {
         return switch (Character.getType(c)) {
             case Character.CONTROL,
                     Character.FORMAT,
