@@ -1,14 +1,11 @@
 package dev.kmerge.codec;
 
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
-import java.nio.ByteOrder;
+import static dev.kmerge.codec.LittleEndian.WORDS;
 
 /** Measures short Avro values eight bytes at a time, since a loop over single bytes mispredicts at the end of each. */
 final class Glance {
     static final int UNSURE = -1;
 
-    private static final VarHandle WORDS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
     private static final long HIGH_BITS = 0x8080_8080_8080_8080L;
 
     private Glance() {}

@@ -89,25 +89,20 @@ public final class Input {
     }
 
     public float readFloat() {
-        return Float.intBitsToFloat((int) readLittleEndian(Float.BYTES));
+        return (float) LittleEndian.FLOATS.get(bytes, skip(Float.BYTES));
     }
 
     public double readDouble() {
-        return Double.longBitsToDouble(readLittleEndian(Double.BYTES));
+        return Double.longBitsToDouble(readWord());
     }
 
     /** A long as {@link Output#writeSortable} wrote it. */
     public long readSortable() {
-        return Long.reverseBytes(readLittleEndian(Long.BYTES)) ^ Long.MIN_VALUE;
+        return Long.reverseBytes(readWord()) ^ Long.MIN_VALUE;
     }
 
-    private long readLittleEndian(int size) {
-        int start = skip(size);
-        long bits = 0;
-        for (int i = size - 1; i >= 0; i--) {
-            bits = bits << 8 | (bytes[start + i] & 0xff);
-        }
-        return bits;
+    private long readWord() {
+        return (long) LittleEndian.WORDS.get(bytes, skip(Long.BYTES));
     }
 
     public byte[] readFixed(int size) {

@@ -68,23 +68,23 @@ public final class Output {
     }
 
     public Output writeFloat(float value) {
-        return writeLittleEndian(Float.floatToRawIntBits(value), Float.BYTES);
+        int start = extend(Float.BYTES);
+        LittleEndian.FLOATS.set(bytes, start, value);
+        return this;
     }
 
     public Output writeDouble(double value) {
-        return writeLittleEndian(Double.doubleToRawLongBits(value), Double.BYTES);
+        return writeWord(Double.doubleToRawLongBits(value));
     }
 
     /** Eight bytes that sort as the numbers do, for the keys of a store. */
     public Output writeSortable(long value) {
-        return writeLittleEndian(Long.reverseBytes(value ^ Long.MIN_VALUE), Long.BYTES);
+        return writeWord(Long.reverseBytes(value ^ Long.MIN_VALUE));
     }
 
-    private Output writeLittleEndian(long bits, int count) {
-        reserve(count);
-        for (int i = 0; i < count; i++) {
-            bytes[size++] = (byte) (bits >>> (8 * i));
-        }
+    private Output writeWord(long bits) {
+        int start = extend(Long.BYTES);
+        LittleEndian.WORDS.set(bytes, start, bits);
         return this;
     }
 

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Tells a row's id from its join key. In most tables the join key is also the row's identity, so one point read finds
  * what would take a range scan, at a fifth of the cost. That needs a list of the keys that are exceptions, which is
- * drawn up a stretch at a time once scans prove frequent.
+ * kept as a table loads, or else drawn up a stretch at a time once scans prove frequent.
  */
 final class KnownIds {
     private static final int MOST_EXCEPTIONS = 20_000;
@@ -42,8 +42,14 @@ final class KnownIds {
 
     /** Looks through one more stretch of the index, if there have been enough scans since the last. */
     void survey() {
+        if (scans >= SCANS_A_STRETCH) {
+            surveyStretch();
+        }
+    }
+
+    private void surveyStretch() {
         byte[] from = unseen;
-        if (from == null || scans < SCANS_A_STRETCH || hasGivenUp()) {
+        if (from == null || hasGivenUp()) {
             return;
         }
         hasBegun = true;
@@ -58,6 +64,10 @@ final class KnownIds {
 
     /** Hears of a new row, whose id is null where it is not known. */
     void added(byte[] key, byte @Nullable [] id) {
+        if (!hasBegun && id != null) {
+            // One stretch covers an index that has only begun to load, and all its other rows will be heard of.
+            surveyStretch();
+        }
         if (!hasBegun || hasGivenUp()) {
             return;
         }

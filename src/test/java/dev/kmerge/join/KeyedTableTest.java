@@ -66,4 +66,28 @@ class KeyedTableTest {
         assertThat(ids.idOf(key(2), RowId.hash(key(2)))).isNull();
         assertThat(ids.idOf(key(1), RowId.hash(key(1)))).isEqualTo(id(1, "ks1"));
     }
+
+    @Test
+    void aTableThatWasSeenLoadingNeedsNoSurvey() {
+        KnownIds ids = new KnownIds(index);
+        for (int key = 0; key < 45_000; key++) {
+            index.put(id(key, "ks" + key), new byte[] {1});
+            ids.added(key(key), id(key, "ks" + key));
+        }
+        index.put(id(2, "kodd"), new byte[] {1});
+        ids.added(key(2), id(2, "kodd"));
+        assertThat(ids.idOf(key(2), RowId.hash(key(2)))).isNull();
+        assertThat(ids.idOf(key(44_000), RowId.hash(key(44_000)))).isEqualTo(id(44_000, "ks44000"));
+    }
+
+    @Test
+    void aChangeToALoadedTableDoesNotHideARepeatedKeyFurtherOn() {
+        for (int key = 0; key < 45_000; key++) {
+            index.put(id(key, "ks" + key), new byte[] {1});
+        }
+        index.put(id(44_999, "kodd"), new byte[] {1});
+        KnownIds ids = new KnownIds(index);
+        ids.added(key(1), id(1, "ks1"));
+        assertThat(ids.idOf(key(44_999), RowId.hash(key(44_999)))).isNull();
+    }
 }

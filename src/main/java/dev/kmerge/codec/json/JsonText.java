@@ -37,7 +37,7 @@ final class JsonText {
     static void writeDouble(double value, Output json) {
         long scaled = (long) Math.rint(value * 1e6);
         if (scaled != 0 && Math.abs(value) < 1e9 && scaled / 1e6 == value) {
-            writeShort(scaled, 6, json);
+            writeMillionths(scaled, json);
         } else {
             writeFloating(NumberOutput.toString(value, true), Double.isFinite(value), json);
         }
@@ -47,24 +47,24 @@ final class JsonText {
     static void writeFloat(float value, Output json) {
         long scaled = (long) Math.rint(value * 1e3);
         if (scaled != 0 && Math.abs(value) < 1e3 && scaled / 1e3f == value) {
-            writeShort(scaled, 3, json);
+            writeMillionths(scaled * 1000, json);
         } else {
             writeFloating(NumberOutput.toString(value, true), Float.isFinite(value), json);
         }
     }
 
-    private static void writeShort(long scaled, int scale, Output json) {
+    private static void writeMillionths(long scaled, Output json) {
         if (scaled < 0) {
             json.writeByte('-');
         }
-        long whole = Math.abs(scaled) / JsonNumber.TENS[scale];
-        writeLong(whole, json);
-        writeDigits(Math.abs(scaled) - whole * JsonNumber.TENS[scale], scale, json.writeByte('.'));
-        int size = json.size();
-        while (json.bytes()[size - 1] == '0' && json.bytes()[size - 2] != '.') {
-            size--;
-        }
-        json.truncate(size);
+        long size = Math.abs(scaled);
+        writeLong(size / 1_000_000, json);
+        json.writeByte('.');
+        int rest = (int) (size % 1_000_000);
+        do {
+            json.writeByte('0' + rest / 100_000);
+            rest = rest % 100_000 * 10;
+        } while (rest != 0);
     }
 
     private static void writeFloating(String text, boolean finite, Output json) {
