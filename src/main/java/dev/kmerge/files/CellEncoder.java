@@ -119,20 +119,24 @@ final class CellEncoder {
             Long ticks = Longs.tryParse(cell.strip());
             return ticks != null && time.kind() != Scalar.Kind.DATE && writeWhole(ticks, out);
         }
-        Instant instant = time.kind() == Scalar.Kind.INSTANT
-                ? moment.instant()
-                : moment.local().toInstant(ZoneOffset.UTC);
         try {
-
-            long ticks = time.kind() == Scalar.Kind.DATE
-                    ? moment.local().toLocalDate().toEpochDay()
-                    : Math.addExact(
-                            Math.multiplyExact(instant.getEpochSecond(), Scalar.NANOS_PER_SECOND / time.nanos()),
-                            instant.getNano() / time.nanos());
+            long ticks = ticksOf(moment, time);
             return moment.local().toLocalTime().toNanoOfDay() % time.nanos() == 0 && writeWhole(ticks, out);
         } catch (ArithmeticException outOfRange) {
             return false;
         }
+    }
+
+    private static long ticksOf(Dates.Moment moment, Scalar time) {
+        if (time.kind() == Scalar.Kind.DATE) {
+            return moment.local().toLocalDate().toEpochDay();
+        }
+        Instant instant = time.kind() == Scalar.Kind.INSTANT
+                ? moment.instant()
+                : moment.local().toInstant(ZoneOffset.UTC);
+        return Math.addExact(
+                Math.multiplyExact(instant.getEpochSecond(), Scalar.NANOS_PER_SECOND / time.nanos()),
+                instant.getNano() / time.nanos());
     }
 
     private boolean writeJson(String value, Output out) {

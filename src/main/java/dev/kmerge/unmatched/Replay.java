@@ -35,7 +35,6 @@ public final class Replay {
 
     /** Which letters to replay: those with this key and from this time on, where null stands for any. */
     public record Selection(@Nullable String key, @Nullable Instant since) {
-
         private boolean hasKeyOf(Letter letter) {
             return key == null || key.equals(letter.content().key());
         }
