@@ -1,9 +1,9 @@
-FROM maven:3.9-eclipse-temurin-17 AS build
+FROM maven:3.10-eclipse-temurin-25 AS build
 WORKDIR /build
 COPY . .
 RUN --mount=type=cache,target=/root/.m2 mvn -B -ntp -Dquick -Dmaven.test.skip package
 
-FROM eclipse-temurin:17-jre
+FROM eclipse-temurin:25-jre
 RUN useradd --uid 10001 --no-log-init --home-dir /var/lib/kmerge --create-home kmerge
 WORKDIR /opt/kmerge
 COPY --from=build /build/target/quick/lib lib

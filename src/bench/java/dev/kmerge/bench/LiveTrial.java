@@ -67,8 +67,7 @@ final class LiveTrial {
             Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(due - System.currentTimeMillis()));
             for (int i = 0; i < READINGS_PER_MS; i++) {
                 ProducerRecord<byte[], byte[]> reading = records.apply(number++);
-                var unused =
-                        producer.send(new ProducerRecord<>(reading.topic(), null, due, reading.key(), reading.value()));
+                var _ = producer.send(new ProducerRecord<>(reading.topic(), null, due, reading.key(), reading.value()));
             }
         }
     }

@@ -17,7 +17,7 @@ final class OpenPage implements AutoCloseable {
     }
 
     private void repeat(URI question, int seconds) {
-        var unused = timers.scheduleWithFixedDelay(() -> ask(question), 0, seconds, TimeUnit.SECONDS);
+        var _ = timers.scheduleWithFixedDelay(() -> ask(question), 0, seconds, TimeUnit.SECONDS);
     }
 
     private static void ask(URI question) {

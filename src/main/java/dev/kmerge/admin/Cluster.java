@@ -256,8 +256,7 @@ public final class Cluster implements AutoCloseable {
     /** The offsets that {@code spec} asks for, as a reader with this isolation sees them; -1 where there is none. */
     public Map<TopicPartition, Long> offsets(
             Collection<TopicPartition> partitions, OffsetSpec spec, IsolationLevel isolation) {
-        Map<TopicPartition, OffsetSpec> wanted =
-                partitions.stream().collect(toMap(partition -> partition, unused -> spec));
+        Map<TopicPartition, OffsetSpec> wanted = partitions.stream().collect(toMap(partition -> partition, _ -> spec));
         return new HashMap<>(Maps.transformValues(
                 await(admin().listOffsets(wanted, new ListOffsetsOptions(isolation))
                         .all()),

@@ -73,7 +73,7 @@ public final class Meta implements Shapes.Archive {
                 cluster.await(producer.send(new ProducerRecord<>(
                         topic, key.getBytes(UTF_8), value == null ? null : value.getBytes(UTF_8))));
             }
-            entries.compute(key, (unused, old) -> value);
+            entries.compute(key, (_, old) -> value);
         }
     }
 

@@ -166,7 +166,7 @@ public final class Reset {
         Map<Integer, Salvage> tasks = new HashMap<>();
         read(
                 changelog,
-                record -> tasks.computeIfAbsent(record.partition(), unused -> new Salvage())
+                record -> tasks.computeIfAbsent(record.partition(), _ -> new Salvage())
                         .note(record.offset(), record.key(), record.value()));
         read(
                 changelog,
@@ -208,7 +208,7 @@ public final class Reset {
         try (Producer<byte[], byte[]> producer =
                 cluster.producer(Map.of("max.request.size", 64 << 20, "buffer.memory", 64 << 20))) {
             count = packs.applyAsLong(pack -> {
-                var unused = producer.send(new ProducerRecord<>(topic, 0, null, pack), (written, thrown) -> {
+                var _ = producer.send(new ProducerRecord<>(topic, 0, null, pack), (written, thrown) -> {
                     if (thrown != null) {
                         failure.completeExceptionally(thrown);
                     }

@@ -82,7 +82,7 @@ public final class TopologyTester {
 
     /** Writes a record to the stream or to a table. A null row is a tombstone. */
     public TopologyTester send(String topic, @Nullable String recordKey, @Nullable Map<String, ?> row) {
-        Long offset = nextOffsets.computeIfPresent(topic, (unused, next) -> next + 1);
+        Long offset = nextOffsets.computeIfPresent(topic, (_, next) -> next + 1);
         if (offset == null) {
             throw new Misuse("The job does not read '" + topic + "'. " + Nearest.hint(topic, nextOffsets.keySet()));
         }

@@ -73,7 +73,7 @@ public final class Main {
                 .setExpandAtFiles(false)
                 .setCaseInsensitiveEnumValuesAllowed(true)
                 .registerConverter(Duration.class, Main::duration)
-                .setParameterExceptionHandler((e, unused) -> explainUsage(e, err))
+                .setParameterExceptionHandler((e, _) -> explainUsage(e, err))
                 .setExecutionExceptionHandler((e, command, parsed) -> explainFailure(e, err))
                 .execute(args);
         ParseResult command = commands.getParseResult() == null

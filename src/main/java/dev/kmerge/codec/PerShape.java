@@ -22,7 +22,7 @@ public final class PerShape<T> {
     public T get(Shape shape) {
         Entry<T> entry = last;
         if (entry == null || entry.shape() != shape) {
-            entry = entries.computeIfAbsent(shape, unused -> new Entry<>(shape, make.apply(shape)));
+            entry = entries.computeIfAbsent(shape, _ -> new Entry<>(shape, make.apply(shape)));
             last = entry;
         }
         return entry.value();

@@ -44,7 +44,7 @@ public final class Shapes {
     public Shape of(Schema schema) {
         // The whole text, since Avro's canonical form drops logical types and defaults.
         long id = SchemaNormalization.fingerprint64(schema.toString().getBytes(UTF_8));
-        return byId.computeIfAbsent(id, unused -> new Shape(schema, id));
+        return byId.computeIfAbsent(id, _ -> new Shape(schema, id));
     }
 
     /** The id to store beside a row of this shape; {@link #find} knows it from then on, in any process. */
@@ -65,6 +65,6 @@ public final class Shapes {
         if (text == null) {
             throw new Failure("The schema of a stored row is missing from the job's meta topic; run `kmerge reset`.");
         }
-        return byId.computeIfAbsent(id, unused -> new Shape(new Schema.Parser().parse(text), id));
+        return byId.computeIfAbsent(id, _ -> new Shape(new Schema.Parser().parse(text), id));
     }
 }

@@ -55,7 +55,7 @@ record Aggregate(String column, Operation operation) {
             } else if (adds()) {
                 sum = sum.add(value.number());
             } else if (extreme == null
-                    || Value.ORDER.compare(value, extreme) * (operation == Operation.MIN ? -1 : 1) > 0) {
+                    || Integer.signum(Value.ORDER.compare(value, extreme)) == (operation == Operation.MIN ? -1 : 1)) {
                 extreme = value;
                 extremeCell = cell;
             }

@@ -120,7 +120,7 @@ public final class Dumper {
     }
 
     private String json(Schema type, Input value) {
-        return encoders.computeIfAbsent(type, unused -> new JsonEncoder(type, JsonEncoder.Times.ISO))
+        return encoders.computeIfAbsent(type, _ -> new JsonEncoder(type, JsonEncoder.Times.ISO))
                 .text(value, json);
     }
 

@@ -153,8 +153,7 @@ public final class FileJoin {
             if (partners.size() > 1) {
                 byte[] key = requireNonNull(plan.leftKey().read(avro));
                 repeated.computeIfAbsent(
-                        ByteBuffer.wrap(key),
-                        unused -> RepeatedKey.of(plan.leftKey().text(key), right.at(partners)));
+                        ByteBuffer.wrap(key), _ -> RepeatedKey.of(plan.leftKey().text(key), right.at(partners)));
             } else if (partners.isEmpty()) {
                 leftOnly++;
                 List<@Nullable String> miss = new ArrayList<>(Arrays.asList(cells));

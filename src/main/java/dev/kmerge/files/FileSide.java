@@ -107,7 +107,7 @@ final class FileSide {
 
     /** What the column's cells are compared as: a key as its partner is, and any other as a key like itself would be. */
     Scalar.Kind kind(int index) {
-        return kinds.computeIfAbsent(index, unused -> {
+        return kinds.computeIfAbsent(index, _ -> {
             Column column = column(index);
             Schema type = types.getOrDefault(index, KeyTypes.of(column, column, false));
             survey.requireOneReading(column, type);

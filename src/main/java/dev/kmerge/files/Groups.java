@@ -91,7 +91,7 @@ final class Groups {
             ungrouped++;
             return;
         }
-        Group group = groups.computeIfAbsent(key, unused -> new Group(OutputColumn.cellsOf(keys, pair), aggregates));
+        Group group = groups.computeIfAbsent(key, _ -> new Group(OutputColumn.cellsOf(keys, pair), aggregates));
         group.rows++;
         List<@Nullable String> cells = OutputColumn.cellsOf(sources, pair);
         List<@Nullable Value> values = OutputColumn.valuesOf(sources, pair, left, right);

@@ -50,8 +50,7 @@ final class JsonContent {
         }
         for (Map.Entry<String, JsonNode> field : value.properties()) {
             if (fields.size() <= MOST_FIELDS) {
-                fields.computeIfAbsent(field.getKey(), unused -> new JsonContent())
-                        .add(field.getValue());
+                fields.computeIfAbsent(field.getKey(), _ -> new JsonContent()).add(field.getValue());
             }
         }
     }

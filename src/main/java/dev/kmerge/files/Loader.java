@@ -151,7 +151,7 @@ public final class Loader {
     private long send(Cluster cluster, String topic, RowEncoder encoder) {
         AtomicLong written = new AtomicLong();
         AtomicReference<@Nullable Exception> refused = new AtomicReference<>();
-        Callback count = (unused, e) -> {
+        Callback count = (_, e) -> {
             if (e == null) {
                 written.incrementAndGet();
             } else {
@@ -162,7 +162,7 @@ public final class Loader {
             sheet.scan((line, cells) -> {
                 if (refused.get() == null) {
                     byte[] value = encoder.encode(shape, encode(line, cells));
-                    Future<?> unused = producer.send(new ProducerRecord<>(topic, keyOf(cells), value), count);
+                    Future<?> _ = producer.send(new ProducerRecord<>(topic, keyOf(cells), value), count);
                 }
             });
         } catch (KafkaException e) {

@@ -85,7 +85,7 @@ final class Validation {
         /** Rows repeat each other where they have the same key and the same {@code partner}. */
         void add(byte @Nullable [] key, int partner, long line) {
             if (key != null) {
-                lines.computeIfAbsent(Place.of(key, partner), unused -> new LongArrayList(1))
+                lines.computeIfAbsent(Place.of(key, partner), _ -> new LongArrayList(1))
                         .add(line);
             }
         }

@@ -97,7 +97,7 @@ public final class Indexer {
     private void deleteAll(TableChange tombstone, byte[] prefix, boolean areAliases) {
         Written written = tombstone.written();
         List<byte[]> entries = new ArrayList<>();
-        store.scanPrefix(prefix, (key, unused) -> {
+        store.scanPrefix(prefix, (key, _) -> {
             byte[] entry = areAliases ? Arrays.copyOfRange(key, prefix.length, key.length) : key;
             if (written.isAfter(requireNonNull(read(entry)).written())) {
                 entries.add(entry);

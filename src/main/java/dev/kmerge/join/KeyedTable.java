@@ -11,6 +11,7 @@ import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** The rows of a merge by their key. While the whole table fits the cache, not even a miss reads the store. */
+@SuppressWarnings("ReferenceEquality") // NOTHING and UNKNOWN are told apart by identity
 final class KeyedTable implements Table {
     private static final byte[] NOTHING = {};
     private static final byte[] UNKNOWN = {};

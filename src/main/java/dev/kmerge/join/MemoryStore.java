@@ -17,7 +17,7 @@ public final class MemoryStore implements SortedStore {
 
     @Override
     public void put(byte[] key, byte @Nullable [] value) {
-        entries.compute(key, (unused, old) -> value);
+        entries.compute(key, (_, old) -> value);
     }
 
     @Override

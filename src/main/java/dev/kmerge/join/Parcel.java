@@ -32,6 +32,12 @@ public record Parcel(
         for (int i = 0; i < partners.size(); i++) {
             size += 5 + partners.get(i).length;
         }
-        return size + (source == null || source == origin.value() ? 0 : source.length);
+        return size + (source == null || isSourceInValue() ? 0 : source.length);
+    }
+
+    /** Whether the row is the record's own value, and so need not be stored twice. */
+    @SuppressWarnings("ReferenceEquality")
+    boolean isSourceInValue() {
+        return source == origin.value();
     }
 }

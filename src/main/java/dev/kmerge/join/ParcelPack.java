@@ -4,6 +4,7 @@ import dev.kmerge.codec.Input;
 import dev.kmerge.codec.Output;
 import dev.kmerge.join.Parcel.Arrival;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.function.Function;
 
@@ -30,7 +31,7 @@ public final class ParcelPack implements Pack<Parcel> {
         int flags = parcel.arrival().ordinal()
                 | (origin.topic().equals(topic) ? 0 : NEW_TOPIC)
                 | (parcel.shapeId() == shapeId ? 0 : NEW_SHAPE)
-                | (parcel.source() == origin.value() ? SOURCE_IN_VALUE : 0);
+                | (parcel.isSourceInValue() ? SOURCE_IN_VALUE : 0);
         out.writeByte(flags);
         if ((flags & NEW_TOPIC) != 0) {
             topic = origin.topic();
@@ -105,6 +106,6 @@ public final class ParcelPack implements Pack<Parcel> {
         while (items.size() < count) {
             items.add(readItem.apply(in));
         }
-        return items;
+        return Collections.unmodifiableList(items);
     }
 }

@@ -20,12 +20,12 @@ public final class Salvage {
 
     public void note(long offset, byte[] key, byte @Nullable [] value) {
         if (key[1] == HeldReadings.PACK) {
-            packs.compute(ByteBuffer.wrap(key), (unused, old) -> value == null ? null : new Kept(offset, new BitSet()));
+            packs.compute(ByteBuffer.wrap(key), (_, old) -> value == null ? null : new Kept(offset, new BitSet()));
         } else if (key[1] == HeldReadings.GONE && value != null) {
             byte[] pack = key.clone();
             pack[1] = HeldReadings.PACK;
             packs.computeIfPresent(
-                    ByteBuffer.wrap(pack), (unused, kept) -> new Kept(kept.offset(), HeldReadings.goneIn(value)));
+                    ByteBuffer.wrap(pack), (_, kept) -> new Kept(kept.offset(), HeldReadings.goneIn(value)));
         }
     }
 

@@ -2,7 +2,6 @@ package dev.kmerge.plan;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.core.io.NumberOutput;
 import com.google.common.base.CharMatcher;
 import dev.kmerge.codec.Input;
 import dev.kmerge.codec.Output;
@@ -28,19 +27,18 @@ final class KeyBytes {
 
     /** The bytes of a value from {@link Scalar#read}; null for NaN, which pandas takes for missing. */
     static byte @Nullable [] of(Object value, Set<Normalize> normalize) {
-        if (value instanceof String text) {
-            return normalized(text, normalize).getBytes(UTF_8);
-        } else if (value instanceof Double number) {
-            return number.isNaN() ? null : spell(number).getBytes(UTF_8);
-        } else if (value instanceof BigDecimal number) {
-            return spell(number).getBytes(UTF_8);
-        } else if (value instanceof Instant time) {
-            return new Output(16)
-                    .writeLong(time.getEpochSecond())
-                    .writeLong(time.getNano())
-                    .toArray();
-        }
-        return value instanceof byte[] bytes ? bytes : value.toString().getBytes(UTF_8);
+        return switch (value) {
+            case String text -> normalized(text, normalize).getBytes(UTF_8);
+            case Double number -> number.isNaN() ? null : spell(number).getBytes(UTF_8);
+            case BigDecimal number -> spell(number).getBytes(UTF_8);
+            case Instant time ->
+                new Output(16)
+                        .writeLong(time.getEpochSecond())
+                        .writeLong(time.getNano())
+                        .toArray();
+            case byte[] bytes -> bytes;
+            default -> value.toString().getBytes(UTF_8);
+        };
     }
 
     /** What {@link #of} wrote, for people to read. */
@@ -74,8 +72,7 @@ final class KeyBytes {
         if (number == Math.rint(number) && Math.abs(number) < 0x1p63) {
             return Long.toString((long) number);
         }
-        // Not Double.toString, whose digits differ between Java 17 and 19.
-        return spell(new BigDecimal(NumberOutput.toString(number, true)));
+        return spell(BigDecimal.valueOf(number));
     }
 
     private static String spell(BigDecimal number) {

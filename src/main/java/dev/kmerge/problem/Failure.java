@@ -19,16 +19,12 @@ public class Failure extends RuntimeException {
 
     /** Says why a file could not be read or written, in words where Java only has a class name. */
     public static Failure of(Object file, IOException cause) {
-        String why;
-        if (cause instanceof NoSuchFileException) {
-            why = "there is no such file";
-        } else if (cause instanceof AccessDeniedException) {
-            why = "permission denied";
-        } else if (cause instanceof CharacterCodingException) {
-            why = "it is not UTF-8 text";
-        } else {
-            why = cause.getMessage();
-        }
+        String why = switch (cause) {
+            case NoSuchFileException _ -> "there is no such file";
+            case AccessDeniedException _ -> "permission denied";
+            case CharacterCodingException _ -> "it is not UTF-8 text";
+            default -> cause.getMessage();
+        };
         return new Failure(file + ": " + why + ".", cause);
     }
 }

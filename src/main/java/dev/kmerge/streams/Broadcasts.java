@@ -33,7 +33,7 @@ final class Broadcasts {
         private final List<Pipeline> pipelines = new ArrayList<>();
 
         Table table(int join, Supplier<Table> make) {
-            return tables.computeIfAbsent(join, unused -> {
+            return tables.computeIfAbsent(join, _ -> {
                 caches.add(1);
                 return make.get();
             });
@@ -69,7 +69,7 @@ final class Broadcasts {
     }
 
     Share ofThisThread() {
-        return shares.computeIfAbsent(Thread.currentThread(), unused -> new Share());
+        return shares.computeIfAbsent(Thread.currentThread(), _ -> new Share());
     }
 
     /** Keeps the global store of one join. */

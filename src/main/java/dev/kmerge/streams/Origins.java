@@ -2,6 +2,7 @@ package dev.kmerge.streams;
 
 import dev.kmerge.join.Origin;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.function.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -56,7 +57,7 @@ public final class Origins {
         for (Header header : all) {
             converted.add(new Origin.Header(header.key(), header.value()));
         }
-        return converted;
+        return Collections.unmodifiableList(converted);
     }
 
     static void addHeaders(Origin origin, Headers headers) {

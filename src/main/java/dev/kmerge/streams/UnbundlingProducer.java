@@ -39,7 +39,7 @@ final class UnbundlingProducer extends KafkaProducer<byte[], byte[]> {
         };
         List<ProducerRecord<byte[], byte[]>> records = bundle.records();
         for (int i = 0; i < records.size() - 1; i++) {
-            var unused = super.send(records.get(i), failures);
+            var _ = super.send(records.get(i), failures);
         }
         return super.send(records.get(records.size() - 1), failures);
     }

@@ -19,6 +19,6 @@ final class Aside {
 
     /** Waits for the work to end, well or not, so that the stores it uses may be closed. */
     static void finish(CompletableFuture<Void> work) {
-        work.handle((unused, thrown) -> true).join();
+        work.handle((_, thrown) -> true).join();
     }
 }

@@ -38,7 +38,7 @@ final class CurrentTables implements AutoCloseable {
 
     private void read() {
         for (String topic : topics) {
-            readers.computeIfAbsent(topic, unused -> new TopicReader(cluster, topic))
+            readers.computeIfAbsent(topic, _ -> new TopicReader(cluster, topic))
                     .readToEnd(record -> rehearsal.learn(Origins.of(record)));
         }
     }

@@ -186,6 +186,6 @@ public final class Replay {
     }
 
     private static void count(Map<String, ReadingCount> byReason, String reason, DeadLetter letter) {
-        byReason.computeIfAbsent(reason, unused -> new ReadingCount()).add(letter.key());
+        byReason.computeIfAbsent(reason, _ -> new ReadingCount()).add(letter.key());
     }
 }

@@ -41,7 +41,7 @@ final class TableCopy implements SortedStore, AutoCloseable {
     /** Gives each join key once, as dead letters spell it. */
     void forEachKey(Consumer<String> each) {
         byte[][] last = new byte[1][];
-        scan(new byte[0], null, false, (id, unused) -> {
+        scan(new byte[0], null, false, (id, _) -> {
             byte[] key = RowId.keyOf(id);
             if (key != null && !Arrays.equals(key, last[0])) {
                 last[0] = key;

@@ -70,7 +70,7 @@ class JoinPropertyTest {
             Cells row = random.nextInt(8) == 0 ? null : next.get();
             table.remove(identity);
             job.send(topic, identity, row == null ? null : row.as(column));
-            table.compute(identity, (unused, old) -> row);
+            table.compute(identity, (_, old) -> row);
             maybeRestart();
         }
         return List.copyOf(table.values());

@@ -90,7 +90,7 @@ final class RepairJob implements AutoCloseable {
                 key.getBytes(UTF_8),
                 value == null ? null : value.replace('\'', '"').getBytes(UTF_8));
         record.headers().add("trace", key.getBytes(UTF_8));
-        var unused = producer.send(record);
+        var _ = producer.send(record);
     }
 
     void flush() {

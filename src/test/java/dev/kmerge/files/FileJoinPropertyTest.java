@@ -100,7 +100,7 @@ class FileJoinPropertyTest {
             silent.forEach(r -> expected.add(new Match(null, r)));
         }
         if (how == Join.How.RIGHT) {
-            expected.sort(Comparator.comparing(match -> right.indexOf(match.right())));
+            expected.sort(Comparator.comparingInt(match -> right.indexOf(match.right())));
         } else if (how == Join.How.OUTER && byKey) {
             expected.sort(Comparator.comparing(Match::key, Comparator.nullsLast(Comparator.naturalOrder())));
         }

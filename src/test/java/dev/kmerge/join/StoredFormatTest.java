@@ -54,7 +54,7 @@ class StoredFormatTest implements Outlet {
     }
 
     private MemoryStore store(String name) {
-        return stores.computeIfAbsent(name, unused -> new MemoryStore());
+        return stores.computeIfAbsent(name, _ -> new MemoryStore());
     }
 
     private byte[] only(String name) {

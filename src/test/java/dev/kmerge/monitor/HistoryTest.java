@@ -48,7 +48,7 @@ class HistoryTest {
         }
         assertThat(history.over(History.LENGTH))
                 .hasSize(300)
-                .isSortedAccordingTo(Comparator.comparing(History.Point::time))
+                .isSortedAccordingTo(Comparator.comparingLong(History.Point::time))
                 .allMatch(point -> point.readings() == 50 && point.time() > 3_600_000);
     }
 }

@@ -46,7 +46,7 @@ final class Feed implements AutoCloseable {
         for (long region = 1; region < REGIONS; region++) { // region 0 stays unknown
             put(Topic.REGIONS, "R" + region, region);
         }
-        LongStream.range(0, REGIONS).forEach(unused -> feedRound());
+        LongStream.range(0, REGIONS).forEach(_ -> feedRound());
         feeding = thread.scheduleWithFixedDelay(this::feedRound, 0, 150, TimeUnit.MILLISECONDS);
     }
 
@@ -76,7 +76,7 @@ final class Feed implements AutoCloseable {
         String calibrated = "S" + (1 + random.nextLong(round));
         for (String station : List.of("S" + round, calibrated)) {
             send(Topic.CALIBRATIONS, station, Topic.CALIBRATIONS.encode(station, round, 7 * round));
-            reference.gains.computeIfAbsent(station, unused -> new TreeMap<>()).put(round, 7 * round);
+            reference.gains.computeIfAbsent(station, _ -> new TreeMap<>()).put(round, 7 * round);
         }
         rig.producer.flush();
         List<Supplier<Reference.Reading>> sent =

@@ -3,6 +3,7 @@ package dev.kmerge.trials;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.base.Stopwatch;
+import com.google.errorprone.annotations.FormatMethod;
 import dev.kmerge.admin.Cluster;
 import dev.kmerge.admin.Progress;
 import dev.kmerge.broker.EmbeddedBroker;
@@ -179,7 +180,8 @@ final class Rig implements AutoCloseable {
     }
 
     /** Prints a finding beside the machine's load, which any time in it depends on. */
-    static void report(String format, Object... values) {
+    @FormatMethod
+static void report(String format, Object... values) {
         System.out.printf(
                 Locale.ROOT,
                 "%tT %s (load %.1f)%n",

@@ -87,21 +87,19 @@ public final class JsonDecoder {
     }
 
     private boolean readPlain(JsonType type, Output avro, int depth) {
-        switch (type.kind) {
+        return switch (type.kind) {
             case RECORD, MAP, ARRAY -> {
                 if (in.peek() != (type.kind == JsonType.Kind.ARRAY ? '[' : '{')) {
-                    return false;
+                    yield false;
                 } else if (type.kind == JsonType.Kind.RECORD) {
                     readRecord(type, avro, depth);
                 } else {
                     readItems(type, avro, depth);
                 }
-                return true;
+                yield true;
             }
-            default -> {
-                return scalars.read(type, avro);
-            }
-        }
+            default -> scalars.read(type, avro);
+        };
     }
 
     private boolean readUnion(JsonType union, Output avro, int depth) {

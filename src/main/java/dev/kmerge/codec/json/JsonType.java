@@ -98,7 +98,7 @@ final class JsonType {
     /** The type itself, then every type within it, in an order that depends on the schema alone. */
     static List<JsonType> allOf(Schema schema) {
         List<JsonType> all = new ArrayList<>();
-        JsonType unused = new JsonType(schema, new HashMap<>(), all);
+        JsonType _ = new JsonType(schema, new HashMap<>(), all);
         return all;
     }
 

@@ -13,7 +13,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.net.HttpURLConnection;
-import java.net.URL;
+import java.net.URI;
 import java.net.UnknownHostException;
 import java.security.GeneralSecurityException;
 import java.time.Duration;
@@ -44,7 +44,8 @@ final class Http {
     Answer send(Address server, String path, Map<String, String> headers, @Nullable String body, Duration timeout)
             throws Outage {
         try {
-            HttpURLConnection connection = (HttpURLConnection) new URL(server + path).openConnection();
+            HttpURLConnection connection =
+                    (HttpURLConnection) URI.create(server + path).toURL().openConnection();
             tls.secure(connection);
             connection.setInstanceFollowRedirects(false);
             connection.setConnectTimeout(CONNECT_MS);

@@ -48,7 +48,7 @@ public final class Registry implements AutoCloseable {
 
     /** Fails unless the properties say where the registry is. */
     public void requireAddress() {
-        String unused = connection.name();
+        String _ = connection.name();
     }
 
     /** From now on a call outlasts any outage, until {@link #close}. Before, it gives up after a few seconds. */
@@ -72,7 +72,7 @@ public final class Registry implements AutoCloseable {
                 throw new BadRecord("the registry does not know its schema id " + id);
             }
             Schema schema = parse(entry, "its schema id " + id);
-            return schemas.computeIfAbsent(id, unused -> schema);
+            return schemas.computeIfAbsent(id, _ -> schema);
         } catch (BadRecord e) {
             unusable.put(id, e);
             throw e;
