@@ -21,6 +21,7 @@ class PackageOrderTest {
             "files",
             "broker",
             "unmatched",
+            "reset",
             "monitor",
             "demo",
             "api",

@@ -51,7 +51,7 @@ final class Run implements AutoCloseable {
             stage.createShortTopic(output, topics.data.partitions());
             stage.createShortTopic(output + "-unmatched", topics.data.partitions());
         }
-        outputPartitions = stage.cluster.partitions(output);
+        outputPartitions = stage.cluster.topics().partitions(output);
         process =
                 command().redirectErrorStream(true).redirectOutput(log.toFile()).start();
         age = Stopwatch.createStarted();

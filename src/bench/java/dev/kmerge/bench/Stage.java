@@ -47,11 +47,13 @@ final class Stage implements AutoCloseable {
                         "--port",
                         port,
                         "--data-dir",
-                        scratch.path().resolve("kafka").toString())
+                        scratch.path().resolve("kafka").toString(),
+                        // Old rows must go within seconds.
+                        "--override=log.initial.task.delay.ms=500",
+                        "--override=log.retention.check.interval.ms=500")
                 .redirectErrorStream(true)
                 .redirectOutput(log.toFile());
-        command.environment()
-                .merge("KMERGE_JAVA_OPTS", "-Dkmerge.broker.retention.check.ms=500", (own, added) -> own + " " + added);
+
         Process broker = command.start();
         while (!Files.readString(log).contains("listening")) {
             if (broker.waitFor(100, TimeUnit.MILLISECONDS)) {
@@ -96,11 +98,11 @@ final class Stage implements AutoCloseable {
     }
 
     private void createTopic(String topic, int partitions, Map<String, String> settings) {
-        cluster.createMissing(List.of(new NewTopic(topic, partitions, (short) 1).configs(settings)));
+        cluster.topics().createMissing(List.of(new NewTopic(topic, partitions, (short) 1).configs(settings)));
     }
 
     Map<TopicPartition, Long> ends(List<TopicPartition> partitions) {
-        return cluster.offsets(partitions, OffsetSpec.latest(), IsolationLevel.READ_UNCOMMITTED);
+        return cluster.topics().offsets(partitions, OffsetSpec.latest(), IsolationLevel.READ_UNCOMMITTED);
     }
 
     void deleteTopics(String prefix) {

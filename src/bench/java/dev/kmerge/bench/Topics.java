@@ -61,7 +61,8 @@ final class Topics implements AutoCloseable {
                         .forEach(producer::send);
             }
         }
-        long written = sum(stage.ends(stage.cluster.partitions(nameOf(feed))).values());
+        long written =
+                sum(stage.ends(stage.cluster.topics().partitions(nameOf(feed))).values());
         if (written != feed.count()) {
             throw new Failure("The broker took " + written + " of " + feed.count() + " " + feed.name() + ".");
         }

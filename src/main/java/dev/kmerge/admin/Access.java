@@ -51,7 +51,7 @@ public final class Access {
         Job job = topics.job();
         List<Grant> grants = new ArrayList<>();
         topics.sources().forEach(topic -> grants.add(literal(ResourceType.TOPIC, topic, READ, DESCRIBE_CONFIGS)));
-        grants.add(literal(ResourceType.TOPIC, job.output().topic(), WRITE, DESCRIBE_CONFIGS));
+        grants.add(literal(ResourceType.TOPIC, job.output().topic(), READ, WRITE, DESCRIBE_CONFIGS));
         grants.add(literal(ResourceType.TOPIC, job.unmatched().topic(), READ, WRITE, DESCRIBE_CONFIGS));
         grants.add(new Grant(
                 new ResourcePattern(ResourceType.TOPIC, topics.prefix(), PatternType.PREFIXED),
@@ -63,12 +63,18 @@ public final class Access {
         return grants;
     }
 
+    static Grant neededToReset(JobTopics topics) {
+        return new Grant(
+                new ResourcePattern(ResourceType.TOPIC, topics.prefix(), PatternType.PREFIXED),
+                List.of(AclOperation.CREATE));
+    }
+
     private static Grant literal(ResourceType type, String name, AclOperation... operations) {
         return new Grant(new ResourcePattern(type, name, PatternType.LITERAL), List.of(operations));
     }
 
     /** Fails, naming every ACL that is missing and every topic that is and cannot be made. */
-    static void require(Cluster cluster, JobTopics topics) {
+    public static void require(Cluster cluster, JobTopics topics) {
         List<String> names =
                 Stream.concat(topics.sources().stream(), topics.made().stream()).toList();
         Map<String, KafkaFuture<TopicDescription>> descriptions = cluster.admin()

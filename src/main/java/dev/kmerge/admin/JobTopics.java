@@ -1,12 +1,10 @@
 package dev.kmerge.admin;
 
 import dev.kmerge.spec.Job;
-import java.time.Duration;
 import java.util.List;
-import java.util.Map;
-import java.util.TreeMap;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.kafka.common.utils.Utils;
 
 /** The names of a job's topics and stores. What is the job's own starts with its name and "-kmerge-". */
 public record JobTopics(Job job) {
@@ -24,6 +22,11 @@ public record JobTopics(Job job) {
     /** The layout of the job's state, and the schemas of its stored rows. */
     public String meta() {
         return prefix() + "meta";
+    }
+
+    /** The job's own copy of its group's offsets. */
+    public String offsets() {
+        return prefix() + "offsets";
     }
 
     /** Packs of table changes, on their way to the task that knows each row's past. */
@@ -46,8 +49,17 @@ public record JobTopics(Job job) {
         return prefix() + "replayed";
     }
 
+    /** The transactional id that all replays of the job share. */
+    public String replayId() {
+        return prefix() + "replay";
+    }
+
     public String changelog(String store) {
         return job.name() + "-" + store + "-changelog";
+    }
+
+    public List<String> changelogs() {
+        return List.of(changelog(HELD_STORE), changelog(ROWS_STORE));
     }
 
     public List<String> indexes() {
@@ -65,21 +77,25 @@ public record JobTopics(Job job) {
 
     /** The internal topics that have as many partitions as the stream. */
     public List<String> partitioned() {
-        return Stream.concat(
-                        Stream.of(changes(), shuffle(), changelog(HELD_STORE), changelog(ROWS_STORE)),
-                        indexes().stream())
+        return Stream.of(queues(), changelogs(), indexes())
+                .flatMap(List::stream)
                 .toList();
     }
 
-    /** Where a reset keeps the waiting readings while it works. */
+    /** Where a reset keeps the new state until the topics for it are made. */
     public String parked() {
         return prefix() + "parked";
     }
 
     /** The internal topics that a run needs. */
     public List<String> internal() {
-        return Stream.concat(partitioned().stream(), Stream.of(meta(), replayed()))
+        return Stream.concat(partitioned().stream(), Stream.of(meta(), offsets(), replayed()))
                 .toList();
+    }
+
+    /** The internal topics that hold packs on their way, of which the job deletes what it has read. */
+    public List<String> queues() {
+        return List.of(changes(), shuffle());
     }
 
     /** All that a run creates where it is missing. */
@@ -90,24 +106,16 @@ public record JobTopics(Job job) {
 
     /** Whether a topic is made with one partition, instead of as many as the stream has. */
     public boolean isSingle(String topic) {
-        return List.of(meta(), replayed(), parked()).contains(topic);
+        return List.of(meta(), offsets(), replayed(), parked()).contains(topic);
     }
 
-    /** The settings that a topic is made with, before those that follow from the source topics' own. */
-    public Map<String, String> settingsOf(String topic) {
-        Map<String, String> settings = new TreeMap<>(Map.of("cleanup.policy", "delete"));
-        if (topic.equals(job.unmatched().topic())) {
-            settings.put("retention.ms", "" + Duration.ofDays(30).toMillis());
-            settings.put("max.message.bytes", "" + (2 << 20));
-        } else if (!topic.equals(job.output().topic())) {
-            settings.put("segment.bytes", "" + (64 << 20));
-            settings.put("max.message.bytes", "" + (8 << 20));
-            // Nothing in a queue may expire unread; the job deletes what it has read.
-            settings.putAll(
-                    List.of(changes(), shuffle(), parked()).contains(topic)
-                            ? Map.of("retention.ms", "-1", "retention.bytes", "-1")
-                            : Map.of("cleanup.policy", "compact"));
-        }
-        return settings;
+    /** The topics that the job's consumer group reads. */
+    public List<String> consumed() {
+        return Stream.of(sources(), queues(), indexes()).flatMap(List::stream).toList();
+    }
+
+    /** As Java's producer places a key, so that readings which are keyed by their station stay where they are. */
+    public static int partitionOf(byte[] key, int partitions) {
+        return Utils.toPositive(Utils.murmur2(key)) % partitions;
     }
 }

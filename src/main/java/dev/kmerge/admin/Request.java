@@ -2,6 +2,7 @@ package dev.kmerge.admin;
 
 import static java.util.stream.Collectors.joining;
 
+import com.google.common.collect.Maps;
 import dev.kmerge.spec.Job;
 import java.util.Map;
 
@@ -14,35 +15,34 @@ public final class Request {
         StringBuilder text = new StringBuilder("""
                 # What the kmerge job '%1$s' needs. It reads %2$s, which must exist.
                 # PARTITIONS is the partition count of '%3$s', and RETENTION_MS its retention.ms, or -1 if it is only compacted.
-                # Give the output its message.timestamp.* settings too. Sizes suit sources whose records are under 1 MiB.
+                # The output must take the timestamps of old readings. Sizes suit sources whose records are under 1 MiB.
+                # Leave out segment.bytes where the cluster refuses it.
                 # CLUSTER holds --bootstrap-server and --command-config; PRINCIPAL is the job's user, such as User:kmerge.
 
                 """.formatted(
                 job.name(),
                 topics.sources().stream().map(topic -> "'" + topic + "'").collect(joining(" and ")),
                 job.stream().topic()));
+        TopicSettings settings = new TopicSettings(
+                topics, Maps.toMap(topics.sources(), _ -> Map.of("retention.ms", "$RETENTION_MS")), Map.of());
         for (String topic : topics.made()) {
-            Map<String, String> settings = topics.settingsOf(topic);
-            if (topic.equals(job.output().topic())) {
-                settings.put("retention.ms", "$RETENTION_MS");
-                settings.put("max.message.bytes", "" + (topics.sources().size() << 20));
-            }
             text.append("kafka-topics.sh $CLUSTER --create --topic ")
                     .append(topic)
                     .append(" --partitions ")
                     .append(topics.isSingle(topic) ? "1" : "$PARTITIONS");
-            settings.forEach((name, value) ->
-                    text.append(" --config ").append(name).append('=').append(value));
+            settings.of(topic)
+                    .forEach((name, value) ->
+                            text.append(" --config ").append(name).append('=').append(value));
             text.append('\n');
         }
         text.append('\n');
-        Access.needs(topics)
-                .forEach(grant -> text.append("kafka-acls.sh $CLUSTER --add --allow-principal $PRINCIPAL ")
-                        .append(grant.options())
-                        .append('\n'));
-        return text.append("\n# `kmerge reset` also needs Create on the prefix '")
-                .append(topics.prefix())
-                .append("', and Delete on the group '" + job.name() + "'.")
+        Access.needs(topics).forEach(grant -> text.append(command(grant)).append('\n'));
+        return text.append("\n# Only `kmerge reset` needs this one.\n")
+                .append(command(Access.neededToReset(topics)))
                 .toString();
+    }
+
+    private static String command(Access.Grant grant) {
+        return "kafka-acls.sh $CLUSTER --add --allow-principal $PRINCIPAL " + grant.options();
     }
 }

@@ -71,7 +71,10 @@ final class Secrets {
     static String hide(String message, Map<String, String> properties) {
         // Kafka quotes the word at which this property breaks, which is often part of the password.
         if (message.contains("JAAS config") || message.startsWith("No LoginModule found")) {
-            return "sasl.jaas.config must be a login module's class, then: required username=\"...\" password=\"...\";";
+            return "sasl.jaas.config must be a login module's class, then: required username=\"...\" password=\"...\";"
+                    + (message.contains("JAAS config")
+                            ? ""
+                            : " A class that is not Kafka's own needs its jar in plugins/ or on CLASSPATH.");
         }
         String hidden = message;
         for (Map.Entry<String, String> property : properties.entrySet()) {

@@ -1,5 +1,6 @@
 package dev.kmerge.admin;
 
+import com.google.common.collect.Maps;
 import dev.kmerge.problem.Failure;
 import java.time.Duration;
 import java.time.Instant;
@@ -26,17 +27,49 @@ public final class TopicReader implements AutoCloseable {
     public TopicReader(Cluster cluster, String topic) {
         this.cluster = cluster;
         this.topic = topic;
-        partitions = cluster.partitions(topic);
+        partitions = cluster.topics().partitions(topic);
         consumer = cluster.consumer();
         consumer.assign(partitions);
+    }
+
+    /** Gives all that a topic holds once its open transactions have ended. One that does not exist holds nothing. */
+    public static void readAll(Cluster cluster, String topic, Consumer<ConsumerRecord<byte[], byte[]>> each) {
+        readFrom(cluster, topic, Map.of(), each);
+    }
+
+    /** As {@link #readAll}, from these offsets on. */
+    public static void readFrom(
+            Cluster cluster,
+            String topic,
+            Map<TopicPartition, Long> offsets,
+            Consumer<ConsumerRecord<byte[], byte[]>> each) {
+        if (cluster.topics().find(topic).isPresent()) {
+            try (TopicReader reader = new TopicReader(cluster, topic)) {
+                reader.seek(offsets);
+                reader.readToEnd(IsolationLevel.READ_UNCOMMITTED, each);
+            }
+        }
+    }
+
+    /** Returns once the transactions that are open in a topic now have ended. */
+    public static void awaitTransactions(Cluster cluster, String topic) {
+        if (cluster.topics().find(topic).isPresent()) {
+            readFrom(cluster, topic, cluster.topics().ends(List.of(topic), IsolationLevel.READ_COMMITTED), _ -> {});
+        }
+    }
+
+    /** Skips what lies before these offsets. */
+    public void seek(Map<TopicPartition, Long> offsets) {
+        Maps.filterKeys(offsets, partitions::contains).forEach(consumer::seek);
     }
 
     /** Skips what was written before {@code time}. */
     public void seek(Instant time) {
         OffsetSpec since = OffsetSpec.forTimestamp(Math.max(0, time.toEpochMilli()));
         Map<TopicPartition, Long> ends =
-                cluster.offsets(partitions, OffsetSpec.latest(), IsolationLevel.READ_COMMITTED);
-        cluster.offsets(partitions, since, IsolationLevel.READ_COMMITTED)
+                cluster.topics().offsets(partitions, OffsetSpec.latest(), IsolationLevel.READ_COMMITTED);
+        cluster.topics()
+                .offsets(partitions, since, IsolationLevel.READ_COMMITTED)
                 .forEach((partition, offset) ->
                         consumer.seek(partition, offset < 0 ? ends.getOrDefault(partition, 0L) : offset));
     }
@@ -48,7 +81,12 @@ public final class TopicReader implements AutoCloseable {
 
     /** With {@code READ_UNCOMMITTED} ends, it also waits for the outcome of the transactions that are open now. */
     public void readToEnd(IsolationLevel endsAs, Consumer<ConsumerRecord<byte[], byte[]>> each) {
-        Map<TopicPartition, Long> ends = cluster.offsets(partitions, OffsetSpec.latest(), endsAs);
+        readTo(cluster.topics().offsets(partitions, OffsetSpec.latest(), endsAs), each);
+    }
+
+    /** Reads on until it has come to these offsets. It may give records past them. */
+    public void readTo(Map<TopicPartition, Long> targets, Consumer<ConsumerRecord<byte[], byte[]>> each) {
+        Map<TopicPartition, Long> ends = Maps.filterKeys(targets, partitions::contains);
         long lastProgress = System.nanoTime();
         try {
             while (!ends.entrySet().stream().allMatch(end -> consumer.position(end.getKey()) >= end.getValue())) {

@@ -22,12 +22,16 @@ public final class Transactions {
 
     public Transactions(Cluster cluster, String job) {
         this.cluster = cluster;
-        // Kafka Streams names a producer by its application, its process and its thread.
-        ids = Pattern.compile(Pattern.quote(job) + "-\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}-\\d+");
+        ids = idsOf(job);
         Map<String, String> given = cluster.properties();
         timeoutMs = Long.parseLong(
                 given.getOrDefault("producer." + TIMEOUT, given.getOrDefault(TIMEOUT, STREAMS_TIMEOUT_MS))
                         .strip());
+    }
+
+    /** Kafka Streams names a producer by its application, its process and its thread. */
+    static Pattern idsOf(String job) {
+        return Pattern.compile(Pattern.quote(job) + "-\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}-\\d+");
     }
 
     public long timeoutMs() {

@@ -34,7 +34,9 @@ public final class Kmerge implements AutoCloseable {
         Cluster cluster = new Cluster(properties);
         Formats formats = new Formats(cluster.properties());
         try {
-            return new Kmerge(cluster, JobRun.start(Plan.read(topology, formats), formats, cluster, stateDir, false));
+            return new Kmerge(
+                    cluster,
+                    JobRun.start(Plan.read(topology, formats), formats, cluster, JobRun.Options.continuous(stateDir)));
         } catch (RuntimeException e) {
             cluster.close();
             throw e;

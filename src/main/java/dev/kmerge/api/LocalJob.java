@@ -57,7 +57,7 @@ final class LocalJob implements Outlet {
             List<MemoryStore> indexes =
                     Stream.generate(MemoryStore::new).limit(plan.joins().size()).toList();
             partitions.add(new Partition(
-                    new MemoryStore(), indexes, new Indexer(plan, formats, partition, new MemoryStore(), this)));
+                    new MemoryStore(), indexes, new Indexer(plan, formats, partition, new MemoryStore(), this, this)));
         }
         plan.joins().forEach(join -> readers.add(new TableReader(plan, readers.size(), formats, this, tally)));
         start();

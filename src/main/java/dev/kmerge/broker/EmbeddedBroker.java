@@ -13,10 +13,7 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import kafka.server.KafkaConfig;
-import kafka.server.KafkaRaftServer;
-import org.apache.kafka.common.utils.Time;
 import org.apache.kafka.metadata.storage.Formatter;
 import org.apache.kafka.server.common.MetadataVersion;
 
@@ -28,10 +25,10 @@ public final class EmbeddedBroker implements AutoCloseable {
     // A fixed id lets the formatter recognise a folder that it has formatted before.
     private static final String CLUSTER_ID = "a21lcmdlLWVtYmVkZGVkIQ";
 
-    private final KafkaRaftServer server;
+    private final CombinedServer server;
     private final int port;
 
-    private EmbeddedBroker(KafkaRaftServer server, int port) {
+    private EmbeddedBroker(CombinedServer server, int port) {
         this.server = server;
         this.port = port;
     }
@@ -45,8 +42,9 @@ public final class EmbeddedBroker implements AutoCloseable {
     public static EmbeddedBroker start(int wantedPort, Path dataDir, Map<String, String> overrides) {
         int port = claim(wantedPort);
         String folder = dataDir.toAbsolutePath().toString();
-        Map<String, String> settings = settings(port, claim(0), folder);
+        Map<String, String> settings = settings(port, folder);
         settings.putAll(overrides);
+        CombinedServer server = null;
         try {
             new Formatter()
                     .setPrintStream(new PrintStream(OutputStream.nullOutputStream(), false, UTF_8))
@@ -58,10 +56,13 @@ public final class EmbeddedBroker implements AutoCloseable {
                     .addDirectory(folder)
                     .setIgnoreFormatted(true)
                     .run();
-            KafkaRaftServer server = new KafkaRaftServer(new KafkaConfig(settings), Time.SYSTEM);
-            server.startup();
+            server = new CombinedServer(new KafkaConfig(settings));
+            server.start();
             return new EmbeddedBroker(server, port);
         } catch (Exception e) {
+            if (server != null) {
+                server.close();
+            }
             throw new Failure(
                     "The broker cannot start in " + folder + ": "
                             + Throwables.getRootCause(e).getMessage(),
@@ -69,7 +70,8 @@ public final class EmbeddedBroker implements AutoCloseable {
         }
     }
 
-    private static Map<String, String> settings(int port, int controllerPort, String folder) {
+    static Map<String, String> settings(int port, String folder) {
+        int controllerPort = claim(0);
         Map<String, String> settings = new HashMap<>();
         settings.put("node.id", "" + NODE);
         settings.put("process.roles", "broker,controller");
@@ -88,17 +90,14 @@ public final class EmbeddedBroker implements AutoCloseable {
         settings.put("auto.create.topics.enable", "false");
         settings.put("group.initial.rebalance.delay.ms", "0");
         settings.put("transaction.abort.timed.out.transaction.cleanup.interval.ms", "1000");
-        // After a crash, the node need not wait long for its earlier self to be given up.
+        // The only broker has nobody to hand its partitions to, and would leave transaction markers out while it tried.
+        settings.put("controlled.shutdown.enable", "false");
+        settings.put("broker.session.timeout.ms", "" + Integer.MAX_VALUE);
         settings.put("broker.heartbeat.interval.ms", "1000");
-        settings.put("broker.session.timeout.ms", "4000");
         settings.put("log.cleaner.dedupe.buffer.size", "" + (16 << 20));
         settings.put("socket.send.buffer.bytes", "-1");
         settings.put("socket.receive.buffer.bytes", "-1");
-        // The benchmark's broker must drop old rows within seconds, which would surprise anyone else.
-        for (String timer : List.of("log.initial.task.delay.ms", "log.retention.check.interval.ms")) {
-            Optional.ofNullable(System.getProperty("kmerge.broker.retention.check.ms"))
-                    .ifPresent(millis -> settings.put(timer, millis));
-        }
+
         return settings;
     }
 
@@ -119,7 +118,6 @@ public final class EmbeddedBroker implements AutoCloseable {
 
     @Override
     public void close() {
-        server.shutdown();
-        server.awaitShutdown();
+        server.close();
     }
 }

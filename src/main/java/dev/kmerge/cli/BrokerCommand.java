@@ -6,6 +6,8 @@ import dev.kmerge.broker.EmbeddedBroker;
 import dev.kmerge.broker.ScratchFolder;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
@@ -29,12 +31,18 @@ final class BrokerCommand implements Runnable {
             description = "Where topics are kept. Without it they last until the broker stops.")
     private @Nullable Path dataDir;
 
+    @Option(
+            names = "--override",
+            paramLabel = "K=V",
+            description = "A broker property, such as log.retention.hours=1; repeat it for more.")
+    private Map<String, String> overrides = new HashMap<>();
+
     @Override
     public void run() {
         try (Termination termination = new Termination();
                 ScratchFolder scratch = dataDir == null ? ScratchFolder.create("broker") : null;
-                EmbeddedBroker broker =
-                        EmbeddedBroker.start(port, scratch != null ? scratch.path() : requireNonNull(dataDir))) {
+                EmbeddedBroker broker = EmbeddedBroker.start(
+                        port, scratch != null ? scratch.path() : requireNonNull(dataDir), overrides)) {
             spec.commandLine().getErr().println("Kafka is listening on " + broker.address() + ". Ctrl-C stops it.");
             termination.await(Duration.ofMillis(Long.MAX_VALUE));
         }

@@ -78,7 +78,8 @@ final class DemoCommand implements Runnable {
                 Cluster cluster = clusterAt(broker.address())) {
             err.println("Kafka is listening on " + broker.address() + ", for the job in " + DemoFiles.TOPOLOGY + ".");
             try (Story story = story(cluster, plan, formats);
-                    JobRun run = JobRun.start(plan, formats, cluster, folder.resolve("state"), false)) {
+                    JobRun run =
+                            JobRun.start(plan, formats, cluster, JobRun.Options.continuous(folder.resolve("state")))) {
                 if (monitor != null) {
                     monitor.show(run, cluster, formats, DemoFiles.TOPOLOGY);
                     monitor.offerTryAJoin();

@@ -3,25 +3,21 @@ package dev.kmerge.cli;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.kmerge.admin.Cluster;
+import dev.kmerge.admin.Meta;
+import dev.kmerge.admin.SchemaHistory;
 import dev.kmerge.admin.TopicReader;
 import dev.kmerge.codec.Formats;
 import dev.kmerge.files.Dumper;
-import dev.kmerge.join.DeadLetter;
 import dev.kmerge.plan.Plan;
 import dev.kmerge.problem.Misuse;
 import dev.kmerge.problem.Nearest;
 import dev.kmerge.spec.Format;
-import dev.kmerge.spec.Job;
-import dev.kmerge.spec.Join;
 import dev.kmerge.spec.SchemaFile;
-import dev.kmerge.spec.Sink;
 import dev.kmerge.spec.Source;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import java.util.stream.Stream;
-import org.apache.avro.Schema;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -75,10 +71,16 @@ final class DumpCommand implements Runnable {
     public void run() {
         try (Cluster cluster = kafka.cluster()) {
             Formats formats = new Formats(cluster.properties());
-            Source source = topology != null ? sourceIn(topology, formats) : source(cluster);
+            Plan plan = topology == null ? null : planIn(topology, formats);
+            Source source = plan == null ? source(cluster) : sourceIn(plan);
+            if (plan != null) {
+                Meta.consult(cluster, plan.job(), formats);
+            }
+            boolean isOutput = plan != null && topic.equals(plan.job().output().topic());
             try (TopicReader reader = new TopicReader(cluster, topic)) {
                 CommandLine console = spec.commandLine();
-                Dumper dumper = new Dumper(source, formats, style, console.getOut(), console.getErr()::println);
+                Dumper dumper =
+                        new Dumper(source, isOutput, formats, style, console.getOut(), console.getErr()::println);
                 if (follow) {
                     follow(reader, dumper);
                 } else {
@@ -108,29 +110,20 @@ final class DumpCommand implements Runnable {
         return Source.plain(topic, requireNonNullElse(format, usual), null);
     }
 
-    private Source sourceIn(Path file, Formats formats) {
+    private Plan planIn(Path file, Formats formats) {
         if (schema != null || format != null) {
             throw new Misuse("--topology gives the schema and the format; leave out --schema and --format.");
         }
-        Plan plan = Plan.read(file, formats);
-        Job job = plan.job();
-        Map<String, Source> sources = new LinkedHashMap<>();
-        Stream.of(
-                        Stream.of(job.stream()),
-                        job.joins().stream().map(Join::table),
-                        Stream.of(
-                                written(job.output(), plan.output().schema()),
-                                written(job.unmatched(), DeadLetter.SCHEMA)))
-                .flatMap(some -> some)
-                .forEach(source -> sources.putIfAbsent(source.topic(), source));
-        Source source = sources.get(topic);
-        if (source == null) {
-            throw new Misuse(file + " has no topic '" + topic + "'. " + Nearest.hint(topic, sources.keySet()));
-        }
-        return source;
+        return Plan.read(file, formats);
     }
 
-    private static Source written(Sink sink, Schema schema) {
-        return Source.plain(sink.topic(), sink.format(), schema);
+    private Source sourceIn(Plan plan) {
+        Map<String, Source> sources = new LinkedHashMap<>();
+        SchemaHistory.topicsOf(plan).forEach(source -> sources.putIfAbsent(source.topic(), source));
+        Source source = sources.get(topic);
+        if (source == null) {
+            throw new Misuse(topology + " has no topic '" + topic + "'. " + Nearest.hint(topic, sources.keySet()));
+        }
+        return source;
     }
 }

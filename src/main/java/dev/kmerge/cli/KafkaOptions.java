@@ -58,6 +58,7 @@ final class KafkaOptions {
     Cluster cluster() {
         if (cluster == null) {
             cluster = new Cluster(given());
+            OAuthAllowLists.allow(cluster.properties());
         }
         return cluster;
     }

@@ -1,12 +1,11 @@
 package dev.kmerge.cli;
 
 import dev.kmerge.admin.Cluster;
-import dev.kmerge.admin.Reset;
 import dev.kmerge.codec.Formats;
 import dev.kmerge.plan.Plan;
 import dev.kmerge.problem.Counted;
+import dev.kmerge.reset.Reset;
 import dev.kmerge.spec.Job;
-import dev.kmerge.unmatched.WriteOff;
 import java.nio.file.Path;
 import java.util.Locale;
 import java.util.Optional;
@@ -20,7 +19,7 @@ import picocli.CommandLine.Spec;
 @Command(
         name = "reset",
         description =
-                "Rebuild a job's internal topics and state, after a change that they cannot follow. Waiting readings are kept, and your own topics are left alone.",
+                "Rebuild a job's internal topics and state, after a change that they cannot follow. Table rows and waiting readings are kept, and your own topics are left alone.",
         footer = "%nExamples:%n  kmerge reset topology/stations.yaml --dry-run%n  kmerge reset topology/stations.yaml")
 final class ResetCommand implements Runnable {
     @Spec
@@ -45,10 +44,8 @@ final class ResetCommand implements Runnable {
         try (Formats formats = new Formats(kafka.properties());
                 Cluster cluster = kafka.cluster()) {
             Plan plan = Plan.read(file, formats);
-            Optional<Reset.Outcome> done = new Reset(cluster, plan, formats.shapes(), fromStart).run(isDryRun);
-            if (fromStart && !isDryRun && done.isPresent()) {
-                WriteOff.run(plan.job(), formats, cluster);
-            }
+            Optional<Reset.Outcome> done = new Reset(cluster, plan, formats, fromStart).run(isDryRun);
+
             spec.commandLine()
                     .getErr()
                     .println(done.map(outcome -> describe(outcome, plan.job()))
@@ -59,11 +56,16 @@ final class ResetCommand implements Runnable {
     private String describe(Reset.Outcome outcome, Job job) {
         return String.format(
                 Locale.ROOT,
-                "%s %s.%n%s %s. The next run loads the tables anew, and reads '%s' %s.",
+                "%s %s.%n%s %s. %3$s %s%s. The next run reads '%s' %s.",
                 isDryRun ? "Would rebuild" : "Rebuilt",
                 String.join(", ", outcome.rebuilt()),
                 isDryRun ? "Would keep" : "Kept",
                 Counted.of(outcome.readings(), "waiting reading"),
+                Counted.of(outcome.rows(), "table row"),
+                outcome.lostRows() == 0
+                        ? ""
+                        : ", but not " + Counted.of(outcome.lostRows(), "row") + " that the topology cannot read; see '"
+                                + job.unmatched().topic() + "'",
                 job.stream().topic(),
                 outcome.keepsPosition()
                         ? "on from where the last stopped"

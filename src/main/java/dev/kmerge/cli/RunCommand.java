@@ -41,6 +41,12 @@ final class RunCommand implements Runnable {
             description = "Where local state is kept (default: kmerge-USER in the temporary directory).")
     private Path stateDir = Path.of(System.getProperty("java.io.tmpdir"), "kmerge-" + System.getProperty("user.name"));
 
+    @Option(
+            names = "--accept-table-gaps",
+            description =
+                    "Go on where table records were deleted before the job read them. Later runs need not be told again.")
+    private boolean acceptsTableGaps;
+
     @Mixin
     private HttpOption http;
 
@@ -55,7 +61,7 @@ final class RunCommand implements Runnable {
         try (Monitor monitor = http.open(!untilEnd);
                 Cluster cluster = kafka.cluster();
                 Termination termination = new Termination()) {
-            JobRun run = JobRun.start(plan, formats, cluster, stateDir, untilEnd);
+            JobRun run = JobRun.start(plan, formats, cluster, new JobRun.Options(stateDir, untilEnd, acceptsTableGaps));
             RunReport report = new RunReport(run, err);
             boolean hasEnded = false;
             try (run) {

@@ -1,6 +1,7 @@
 package dev.kmerge.cli;
 
 import com.google.common.base.Ascii;
+import dev.kmerge.join.Reason;
 import dev.kmerge.problem.Counted;
 import dev.kmerge.problem.Visible;
 import dev.kmerge.spec.Job;
@@ -55,7 +56,7 @@ final class UnmatchedTable {
 
     private static String outlook(UnmatchedKey key) {
         if (key.resolvable()) {
-            return "would match";
+            return key.reason() == Reason.BAD_RECORD ? "would be joined" : "would match";
         }
         return key.suggestion() != null ? "did you mean " + cell(key.suggestion()) + "?" : Visible.text(key.detail());
     }

@@ -14,8 +14,13 @@ import dev.kmerge.spec.Sink;
 import dev.kmerge.spec.Source;
 import dev.kmerge.spec.Source.Envelope;
 import dev.kmerge.spec.Source.KeyFormat;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import org.apache.avro.Schema;
 import org.apache.avro.SchemaParseException;
 
@@ -24,6 +29,8 @@ public final class Formats implements AutoCloseable {
     private final Shapes shapes = new Shapes();
     private final Registry registry;
     private final Map<Source, Schema> jsonKeyTypes = new ConcurrentHashMap<>();
+
+    private volatile Map<String, List<WriterSchema>> histories = Map.of();
 
     /** Formats for a cluster with these client properties, among them the registry's. */
     public Formats(Map<String, String> properties) {
@@ -111,7 +118,63 @@ public final class Formats implements AutoCloseable {
                         () -> new Failure("The schema registry has no subject '" + subject + "'; " + advice + "."));
     }
 
+    /** Decoders that are made from now on know how these topics were written, oldest stretch first. */
+    public void useHistories(Map<String, List<WriterSchema>> byTopic) {
+        histories = byTopic;
+    }
+
+    /** The ways in which the source's topic has been written, but for today's. */
+    public List<WriterSchema> earlierSchemas(Source source) {
+        return histories.getOrDefault(source.topic(), List.of()).stream()
+                .filter(written -> !written.isThatOf(source))
+                .toList();
+    }
+
+    /** Gives every row in the source's schema of today. */
     public RowDecoder decoder(Source source) {
+        // Records in any other format than bare Avro tell their own columns.
+        return decoder(
+                source, written -> written.format() == Format.AVRO || written.format() != source.format(), () -> {
+                    if (source.schema() == null) {
+                        return UnaryOperator.identity();
+                    }
+                    Shape today = shapeOf(source);
+                    PerShape<UnaryOperator<Row>> evolutions = new PerShape<>(shape -> Evolution.of(shape, today));
+                    return row -> evolutions.get(row.shape()).apply(row);
+                });
+    }
+
+    /** Gives every row with the columns that it was written with. */
+    public RowDecoder decoderAsWritten(Source source) {
+        return decoder(source, _ -> true, UnaryOperator::identity);
+    }
+
+    private RowDecoder decoder(Source source, Predicate<WriterSchema> matters, Supplier<UnaryOperator<Row>> evolution) {
+        RowDecoder today = plainDecoder(source);
+        if (earlierSchemas(source).stream().noneMatch(matters)) {
+            return today;
+        }
+        List<HistoryDecoder.Stretch> stretches = new ArrayList<>();
+        for (WriterSchema written : histories.getOrDefault(source.topic(), List.of())) {
+            if (written.isThatOf(source) || !matters.test(written)) {
+                stretches.add(new HistoryDecoder.Stretch(written, today, UnaryOperator.identity()));
+            } else {
+                try {
+                    stretches.add(new HistoryDecoder.Stretch(
+                            written,
+                            plainDecoder(source.writtenAs(written.format(), written.schema())),
+                            evolution.get()));
+                } catch (Misuse _) {
+                    // It needs a registry that is no longer given, or does not suit today's envelope.
+                }
+            }
+        }
+        stretches.add(new HistoryDecoder.Stretch(
+                new WriterSchema(source.format(), source.schema(), null), today, UnaryOperator.identity()));
+        return new HistoryDecoder(stretches);
+    }
+
+    private RowDecoder plainDecoder(Source source) {
         if (source.format() == Format.AVRO_CONFLUENT || source.keyFormat() == KeyFormat.AVRO_CONFLUENT) {
             registry.requireAddress();
         }

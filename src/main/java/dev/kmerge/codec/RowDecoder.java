@@ -13,6 +13,11 @@ public interface RowDecoder {
     @Nullable
     Row decode(byte @Nullable [] key, byte @Nullable [] value);
 
+    /** As {@link #decode(byte[], byte[])}, for a record whose place in its topic may tell its schema. */
+    default @Nullable Row decode(int partition, long offset, byte @Nullable [] key, byte @Nullable [] value) {
+        return decode(key, value);
+    }
+
     /** For a record that deletes: what it still tells of the row, such as Debezium's {@code before}. */
     default @Nullable Row deleted(byte @Nullable [] key, byte @Nullable [] value) {
         return null;

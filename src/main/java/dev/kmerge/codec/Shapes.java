@@ -34,11 +34,18 @@ public final class Shapes {
     private final Map<Long, Shape> byId = new ConcurrentHashMap<>();
     private final Set<Shape> saved = ConcurrentHashMap.newKeySet();
     private volatile Archive archive = Archive.NONE;
+    private volatile Archive lookUps = Archive.NONE;
 
     /** From now on, the shapes of stored rows are kept in and found in this archive. */
     public void archiveIn(Archive durable) {
         archive = durable;
+        findIn(durable);
         saved.clear();
+    }
+
+    /** From now on, the shapes of stored rows are found in this archive. None is saved there for that. */
+    public void findIn(Archive durable) {
+        lookUps = durable;
     }
 
     public Shape of(Schema schema) {
@@ -61,7 +68,7 @@ public final class Shapes {
         if (known != null) {
             return known;
         }
-        String text = archive.find(id);
+        String text = lookUps.find(id);
         if (text == null) {
             throw new Failure("The schema of a stored row is missing from the job's meta topic; run `kmerge reset`.");
         }

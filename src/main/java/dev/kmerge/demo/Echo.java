@@ -108,7 +108,7 @@ final class Echo implements AutoCloseable {
         void poll() {
             if (reader != null) {
                 reader.poll(record -> print.accept(decode(record.value()), record.headers()));
-            } else if (cluster.find(topic).isPresent()) {
+            } else if (cluster.topics().find(topic).isPresent()) {
                 reader = new TopicReader(cluster, topic);
                 reader.seek(since);
             }

@@ -28,7 +28,8 @@ final class Feeder implements AutoCloseable {
         this.cluster = cluster;
         readings = job.stream().topic();
         stations = job.joins().get(0).table().topic();
-        cluster.createMissing(List.of(topic(readings), topic(stations).configs(Map.of("cleanup.policy", "compact"))));
+        cluster.topics()
+                .createMissing(List.of(topic(readings), topic(stations).configs(Map.of("cleanup.policy", "compact"))));
         producer = cluster.producer(Map.of());
     }
 

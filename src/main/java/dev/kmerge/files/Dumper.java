@@ -3,13 +3,13 @@ package dev.kmerge.files;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import com.google.common.collect.Lists;
 import dev.kmerge.codec.BadRecord;
 import dev.kmerge.codec.Formats;
 import dev.kmerge.codec.Input;
 import dev.kmerge.codec.Output;
 import dev.kmerge.codec.Row;
 import dev.kmerge.codec.RowDecoder;
+import dev.kmerge.codec.WriterSchema;
 import dev.kmerge.codec.json.JsonEncoder;
 import dev.kmerge.problem.Failure;
 import dev.kmerge.spec.Format;
@@ -21,9 +21,11 @@ import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.apache.avro.Schema;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.jspecify.annotations.Nullable;
@@ -54,16 +56,32 @@ public final class Dumper {
     private long unreadable;
     private long formulas;
 
-    /** A JSON source needs no schema: its objects are then printed as they are. */
-    public Dumper(Source source, Formats formats, Style style, PrintWriter out, Consumer<String> notes) {
+    /**
+     * A JSON source needs no schema: its objects are then printed as they are.
+     *
+     * @param isAsWritten whether rows of earlier schemas keep their own columns, as those of a job's output do
+     */
+    public Dumper(
+            Source source, boolean isAsWritten, Formats formats, Style style, PrintWriter out, Consumer<String> notes) {
         this.style = style;
         this.out = out;
         this.notes = notes;
-        decoder = source.format() == Format.JSON && source.schema() == null ? null : formats.decoder(source);
+        decoder = source.format() == Format.JSON && source.schema() == null
+                ? null
+                : isAsWritten ? formats.decoderAsWritten(source) : formats.decoder(source);
 
         csv = new CsvPrinter(out);
         if (style == Style.CSV && decoder != null) {
-            printHeader(Lists.transform(formats.shapeOf(source).schema().getFields(), Schema.Field::name));
+            Stream<Schema> earlier = isAsWritten
+                    ? formats.earlierSchemas(source).stream()
+                            .map(WriterSchema::schema)
+                            .filter(Objects::nonNull)
+                    : Stream.of();
+            printHeader(Stream.concat(Stream.of(formats.shapeOf(source).schema()), earlier)
+                    .flatMap(schema -> schema.getFields().stream())
+                    .map(Schema.Field::name)
+                    .distinct()
+                    .toList());
         }
     }
 
@@ -72,7 +90,7 @@ public final class Dumper {
             if (decoder == null) {
                 printObject(record.value());
             } else {
-                printRow(decoder.decode(record.key(), record.value()));
+                printRow(decoder.decode(record.partition(), record.offset(), record.key(), record.value()));
             }
         } catch (BadRecord e) {
             if (++unreadable <= MOST_REPORTED) {

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Ascii;
 import dev.kmerge.admin.Cluster;
+import dev.kmerge.admin.TopicSettings;
 import dev.kmerge.codec.Formats;
 import dev.kmerge.codec.Output;
 import dev.kmerge.codec.RowEncoder;
@@ -18,7 +19,6 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.Future;
@@ -27,7 +27,6 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.apache.avro.Schema;
-import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.producer.Callback;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -123,8 +122,10 @@ public final class Loader {
             }
         });
         RowEncoder encoder = formats.encoder(sink);
-        if (cluster.find(sink.topic()).isEmpty()) {
-            cluster.createMissing(List.of(new NewTopic(sink.topic(), Optional.of(partitions), Optional.empty())));
+        if (cluster.topics().find(sink.topic()).isEmpty()) {
+            cluster.topics()
+                    .createMissing(List.of(
+                            cluster.topics().newTopic(sink.topic(), partitions).configs(TopicSettings.KEPT_FOR_EVER)));
         }
         int limit = largestRecord(cluster, sink.topic());
         if (largest[0] + RECORD_OVERHEAD > limit) {
@@ -139,7 +140,7 @@ public final class Loader {
 
     private static int largestRecord(Cluster cluster, String topic) {
         try {
-            return cluster.largestRecord(topic);
+            return cluster.topics().limitsOf(topic).largestRecord();
         } catch (Failure e) {
             if (e.getCause() instanceof AuthorizationException) {
                 return Integer.MAX_VALUE; // one may write to a topic without the right to see its settings

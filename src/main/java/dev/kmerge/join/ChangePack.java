@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.function.Consumer;
 
 /** Table changes as bytes. */
-final class ChangePack implements Pack<TableChange> {
+public final class ChangePack implements Pack<TableChange> {
     private static final List<TableChange.Kind> KINDS = List.of(TableChange.Kind.values());
 
     private Output out = new Output();
@@ -32,7 +32,7 @@ final class ChangePack implements Pack<TableChange> {
         return pack;
     }
 
-    static void unpack(byte[] pack, Consumer<TableChange> each) {
+    public static void unpack(byte[] pack, Consumer<TableChange> each) {
         for (Input in = Stored.open(pack); in.remaining() > 0; ) {
             each.accept(new TableChange(
                     KINDS.get(in.readByte()), in.readByte(), in.readBytes(), in.readBytes(), in.readBytes()));

@@ -95,7 +95,10 @@ final class Emitter {
 
     private void write(Origin origin, byte @Nullable [] key, Side side, Shape shape, boolean isTraced) {
         int size = out.size();
-        if (task.outlet().row(origin, shape, out, isTraced)) {
+        String refusal = task.outlet().refusal(origin);
+        if (refusal != null) {
+            task.tally().report(misses.refusedByOutput(origin, key, refusal), task.outlet());
+        } else if (task.outlet().row(origin, shape, out, isTraced)) {
             counts.rows(side).increment();
         } else {
             task.tally().report(misses.tooLargeForOutput(origin, key, size), task.outlet());

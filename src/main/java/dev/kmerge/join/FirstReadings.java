@@ -5,8 +5,25 @@ import dev.kmerge.codec.Output;
 import org.jspecify.annotations.Nullable;
 
 /** Remembers the first reading of each key, for a join that allows a key only one. */
-final class FirstReadings {
+public final class FirstReadings {
     private static final char FIRST = 'f';
+
+    /**
+     * What is stored of a key's first reading.
+     *
+     * @param isExpected whether it is to come to the join once more, as a waiting reading does after a reset
+     */
+    public record Entry(int partition, long offset, boolean isExpected) {
+        public static Entry read(byte[] value) {
+            Input in = Stored.open(value);
+            return new Entry(in.readInt(), in.readLong(), in.remaining() > 0);
+        }
+
+        public byte[] toBytes() {
+            Output out = Stored.begin(new Output()).writeLong(partition).writeLong(offset);
+            return (isExpected ? out.writeByte(1) : out).toArray();
+        }
+    }
 
     private final int join;
     private final SortedStore store;
@@ -16,23 +33,26 @@ final class FirstReadings {
         this.store = store;
     }
 
+    /** Where a task's store has the entry of this key. All entries of the join start with that of the empty key. */
+    public static byte[] storeKey(int join, byte[] key) {
+        return Stored.key(join, FIRST).writeFixed(key).toArray();
+    }
+
     /** Where the reading is that came first with this key; null where it is this one. */
     @Nullable
     String rival(byte[] key, Reading reading) {
         Origin origin = reading.origin();
-        byte[] entry = Stored.key(join, FIRST).writeFixed(key).toArray();
-        byte[] first = store.get(entry);
-        if (first == null) {
-            store.put(
-                    entry,
-                    Stored.begin(new Output())
-                            .writeLong(origin.partition())
-                            .writeLong(origin.offset())
-                            .toArray());
+        byte[] storeKey = storeKey(join, key);
+        byte[] stored = store.get(storeKey);
+        Entry first = stored == null ? null : Entry.read(stored);
+        boolean isItself =
+                first != null && first.partition() == origin.partition() && first.offset() == origin.offset();
+        if (first == null || (isItself && first.isExpected())) {
+            store.put(storeKey, new Entry(origin.partition(), origin.offset(), false).toBytes());
             return null;
         }
-        Input in = Stored.open(first);
-        String place = Origin.place(origin.topic(), in.readInt(), in.readLong());
-        return reading.arrival() == Parcel.Arrival.REPLAYED && place.equals(origin.place()) ? null : place;
+        return isItself && reading.arrival() == Parcel.Arrival.REPLAYED
+                ? null
+                : Origin.place(origin.topic(), first.partition(), first.offset());
     }
 }

@@ -184,7 +184,9 @@ final class HeldReadings {
             long hash = batch.hashes()[i];
             if (!batch.gone().get(i) && isWanted.test(hash)) {
                 if (parcels == null) {
-                    parcels = parcelsIn(requireNonNull(store.get(key(PACK, batch.number()))));
+                    byte[] stored = requireNonNull(store.get(key(PACK, batch.number())));
+                    parcels = parcelsIn(stored);
+                    turn.spendBytes(stored.length);
                     turn.spend(parcels.size() / 4);
                 }
                 turn.spend(1);

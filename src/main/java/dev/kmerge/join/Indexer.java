@@ -10,6 +10,7 @@ import dev.kmerge.plan.Plan;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,13 +28,16 @@ public final class Indexer {
 
     private final Plan plan;
     private final SortedStore store;
-    private final Outlet outlet;
+    private final ChangeOutlet outlet;
+    private final IndexWriter indexes;
     private final int partition;
     private final List<RowDecoder> decoders;
     private final Packs<TableChange> unfinished;
     private final Output value = new Output();
 
-    public Indexer(Plan plan, Formats formats, int partition, SortedStore store, Outlet outlet) {
+    public Indexer(
+            Plan plan, Formats formats, int partition, SortedStore store, ChangeOutlet outlet, IndexWriter indexes) {
+        this.indexes = indexes;
         this.plan = plan;
         this.store = store;
         this.outlet = outlet;
@@ -42,6 +46,27 @@ public final class Indexer {
                 .map(join -> formats.decoder(join.spec().table()))
                 .toList();
         unfinished = new Packs<>(outlet.partitions(), ChangePack::new, outlet::change);
+    }
+
+    /** The identity of the row that an entry of an indexer's store is about, which decides the task that has the entry. */
+    public static byte[] identityIn(byte[] key) {
+        Input in = new Input(key, Stored.KEY_PREFIX);
+        return switch (key[1]) {
+            case ROW -> in.readBytes();
+            case ALIAS -> {
+                in.skip(in.readLength());
+                yield identityIn(in.readFixed(in.remaining()));
+            }
+            default -> in.readFixed(in.remaining());
+        };
+    }
+
+    /** The deletion that an entry of an indexer's store remembers; empty for any other entry. */
+    public static Optional<TableChange> deletionIn(byte[] key, byte[] value) {
+        Last last = key[1] == ALIAS ? null : lastIn(value);
+        return last == null || last.id() != null
+                ? Optional.empty()
+                : Optional.of(TableChange.deletion(TableChange.Kind.DELETE, key[0], identityIn(key), last.written()));
     }
 
     public void receive(byte[] pack) {
@@ -171,14 +196,15 @@ public final class Indexer {
 
     private @Nullable Last read(byte[] entry) {
         byte[] stored = store.get(entry);
-        if (stored == null) {
-            return null;
-        }
+        return stored == null ? null : lastIn(stored);
+    }
+
+    private static Last lastIn(byte[] stored) {
         Input in = Stored.open(stored);
         return new Last(Written.read(in), in.readOptional());
     }
 
     private void index(int join, byte[] id, byte @Nullable [] stored) {
-        outlet.index(join, RowId.home(id, outlet), id, stored);
+        indexes.index(join, outlet.homeOf(RowId.partitionKey(id)), id, stored);
     }
 }

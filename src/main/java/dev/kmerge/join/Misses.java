@@ -26,6 +26,17 @@ final class Misses {
         return new DeadLetter(Reason.BAD_RECORD, join, null, "The record cannot be read: " + bad.cause() + ".", origin);
     }
 
+    /** For the offsets from the origin's up to {@code end}, which the stream no longer has. */
+    static DeadLetter gap(Origin first, long end) {
+        return new DeadLetter(
+                Reason.BAD_RECORD,
+                null,
+                null,
+                "Retention deleted %d offset%s of this partition, up to %d, before the job read them."
+                        .formatted(end - first.offset(), end - first.offset() == 1 ? "" : "s", end - 1),
+                first);
+    }
+
     DeadLetter nullKey(Origin origin) {
         return letter(
                 Reason.NULL_KEY,
@@ -41,6 +52,10 @@ final class Misses {
                 "The joined row has " + size
                         + " bytes, which the output topic would refuse; raise its max.message.bytes, or carry fewer columns.",
                 origin);
+    }
+
+    DeadLetter refusedByOutput(Origin origin, byte @Nullable [] key, String why) {
+        return letter(Reason.BAD_RECORD, key, "The output topic would refuse the row: " + why + ".", origin);
     }
 
     DeadLetter tooLargeToCarry(Origin origin, byte @Nullable [] key, int size, int limit) {

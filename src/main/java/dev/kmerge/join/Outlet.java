@@ -5,15 +5,11 @@ import dev.kmerge.codec.Shape;
 import org.jspecify.annotations.Nullable;
 
 /** Where the work of one task goes. All of it becomes visible together with the task's progress, or not at all. */
-public interface Outlet {
-    /** How many tasks share the keys. */
-    int partitions();
-
-    /** The task that a key belongs to. */
-    int homeOf(byte[] key);
-
-    /** The most bytes that one reading or table row may take between tasks or in a store. */
-    int largestInternal();
+public interface Outlet extends ChangeOutlet, IndexWriter {
+    /** Why the output would refuse any row with the origin's key and timestamp, as the end of a sentence; else null. */
+    default @Nullable String refusal(Origin origin) {
+        return null;
+    }
 
     /**
      * Writes an output row with the origin's key, timestamp and headers.
@@ -23,14 +19,6 @@ public interface Outlet {
      */
     boolean row(Origin origin, Shape shape, Output row, boolean isTraced);
 
-    void deadLetter(DeadLetter letter);
-
     /** Sends readings to the {@link Pipeline} of another task. */
     void handOver(int partition, byte[] pack);
-
-    /** Sends table changes to the {@link Indexer} of a task. */
-    void change(int partition, byte[] pack);
-
-    /** Writes a row of a join's index; null deletes it. */
-    void index(int join, int partition, byte[] id, byte @Nullable [] stored);
 }

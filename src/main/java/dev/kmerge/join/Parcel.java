@@ -26,6 +26,13 @@ public record Parcel(
         return new Parcel(origin, Arrival.REPLAYED, 0, null, 0, List.of());
     }
 
+    /** The same reading, as it was after no more than so many joins. */
+    public Parcel after(int joins) {
+        return partners.size() <= joins
+                ? this
+                : new Parcel(origin, arrival, shapeId, source, start, partners.subList(0, joins));
+    }
+
     /** At least the bytes that it takes in a pack. */
     public int size() {
         int size = 400 + origin.sizeWithoutValue() + (origin.value() == null ? 0 : origin.value().length);

@@ -82,7 +82,7 @@ public final class Pipeline implements AutoCloseable {
     public void accept(Origin origin, Arrival arrival) {
         Row row;
         try {
-            row = decoder.decode(origin.key(), origin.value());
+            row = decoder.decode(origin.partition(), origin.offset(), origin.key(), origin.value());
             if (row == null) {
                 throw new BadRecord(
                         origin.value() == null ? "it has no value" : "it deletes a row, which a stream cannot do");
@@ -92,6 +92,13 @@ public final class Pipeline implements AutoCloseable {
             return;
         }
         stages[0].offer(new Reading(origin, arrival, row, List.of(), row));
+    }
+
+    /** Reports the offsets from {@code start} up to {@code end}, which were deleted from the stream unread. */
+    public void reportGap(long start, long end) {
+        Origin first =
+                new Origin(task.plan().job().stream().topic(), task.partition(), start, -1, null, null, List.of());
+        task.tally().report(Misses.gap(first, end), task.outlet());
     }
 
     /** Takes readings that another task, a replay or a reset has sent. */

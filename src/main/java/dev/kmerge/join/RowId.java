@@ -70,9 +70,9 @@ public final class RowId {
         return Arrays.copyOfRange(id, pastKey(id).position() + (hasTime ? Long.BYTES : 0), id.length);
     }
 
-    /** The task that holds the row. Rows without a key are spread by their identity. */
-    static int home(byte[] id, Outlet outlet) {
-        return outlet.homeOf(requireNonNullElse(keyOf(id), id));
+    /** What decides the task that holds the row. Rows without a key are spread by their identity. */
+    public static byte[] partitionKey(byte[] id) {
+        return requireNonNullElse(keyOf(id), id);
     }
 
     private static Input pastKey(byte[] id) {

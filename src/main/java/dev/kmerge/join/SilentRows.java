@@ -15,7 +15,7 @@ import java.util.function.Consumer;
  * The table rows of a right or outer join that no reading has matched. Each new row joins a stored queue, and goes out
  * once it has stood there long enough, unless it was settled by a match first.
  */
-final class SilentRows {
+public final class SilentRows {
     private static final char STATE = 's';
     private static final char QUEUE = 'q';
     private static final long SETTLED = -1;
@@ -118,7 +118,17 @@ final class SilentRows {
     }
 
     private byte[] stateKey(byte[] id) {
+        return storeKey(join, id);
+    }
+
+    /** Where a task's store has the state of this row. All states of the join start with that of the empty id. */
+    public static byte[] storeKey(int join, byte[] id) {
         return Stored.key(join, STATE).writeFixed(id).toArray();
+    }
+
+    /** Whether a stored state is that of a row which has matched or gone out. */
+    public static boolean isSettled(byte[] state) {
+        return Stored.open(state).readLong() == SETTLED;
     }
 
     private byte[] queueKey(long place) {

@@ -146,6 +146,7 @@ final class Stage {
         if (verdict == Verdict.MATCHED) {
             for (int i = 0; i < partners.size(); i++) {
                 emitter.both(reading, key, partners.get(i));
+                turn.spendBytes(partners.get(i).stored.length);
             }
             if (partners.size() > 1) {
                 emitter.counts().extraRows().add(partners.size() - 1);

@@ -8,23 +8,30 @@ import dev.kmerge.problem.Failure;
 public final class Stored {
     public static final int VERSION = 1;
 
+    /** The length of what {@link #key} writes. */
+    static final int KEY_PREFIX = 2;
+
     private Stored() {}
 
-    static Output begin(Output out) {
+    public static Output begin(Output out) {
         return out.clear().writeByte(VERSION);
     }
 
     /** The value, past its version. */
-    static Input open(byte[] value) {
+    public static Input open(byte[] value) {
         Input in = new Input(value, 0);
         requireKnown(in.readByte());
         return in;
     }
 
     public static void requireKnown(int version) {
-        if (version != VERSION) {
-            throw new Failure("The job's state is in format " + version + ", but this kmerge reads format " + VERSION
-                    + "; run the release that wrote it, or a later one.");
+        requireKnown(version, VERSION);
+    }
+
+    public static void requireKnown(int version, int newest) {
+        if (version < 1 || version > newest) {
+            throw new Failure("The job's state is in format " + version
+                    + ", which this kmerge cannot read; run the release that wrote it, or a later one.");
         }
     }
 

@@ -41,4 +41,12 @@ public final class StoredRows {
         Written.read(in);
         return row(in.readSortable(), stored, in.position());
     }
+
+    /** The Avro bytes in a value of the index, in whatever schema they were stored. */
+    static byte[] bytesOf(byte[] stored) {
+        Input in = Stored.open(stored);
+        Written.read(in);
+        in.readSortable();
+        return in.readFixed(in.remaining());
+    }
 }

@@ -9,11 +9,11 @@ import dev.kmerge.codec.Output;
  * @param id where the row stands in the index; empty for a deletion
  * @param stored the row as the index stores it; for a deletion, only where and when that was written
  */
-record TableChange(Kind kind, int join, byte[] identity, byte[] id, byte[] stored) {
+public record TableChange(Kind kind, int join, byte[] identity, byte[] id, byte[] stored) {
     private static final byte[] NONE = {};
 
     /** The order is stored. */
-    enum Kind {
+    public enum Kind {
         /** A row that nothing can ever replace. */
         ADD,
         PUT,
@@ -37,8 +37,8 @@ record TableChange(Kind kind, int join, byte[] identity, byte[] id, byte[] store
         return new TableChange(Kind.DROP, join, RowId.identityOf(id, true), id, NONE);
     }
 
-    Written written() {
-        return Written.read(Stored.open(stored));
+    public Written written() {
+        return Written.of(stored);
     }
 
     int size() {

@@ -1,5 +1,7 @@
 package dev.kmerge.join;
 
+import static java.util.Objects.requireNonNullElseGet;
+
 import dev.kmerge.codec.BadRecord;
 import dev.kmerge.codec.Formats;
 import dev.kmerge.codec.Output;
@@ -10,6 +12,7 @@ import dev.kmerge.join.TableChange.Kind;
 import dev.kmerge.plan.JoinPlan;
 import dev.kmerge.plan.Plan;
 import dev.kmerge.plan.TimeAxis;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -20,15 +23,17 @@ public final class TableReader {
     private final JoinPlan plan;
     private final Shapes shapes;
     private final RowDecoder decoder;
-    private final Outlet outlet;
+    private final StoredRows storedRows;
+    private final ChangeOutlet outlet;
     private final Tally tally;
     private final Packs<TableChange> changes;
 
-    public TableReader(Plan plan, int join, Formats formats, Outlet outlet, Tally tally) {
+    public TableReader(Plan plan, int join, Formats formats, ChangeOutlet outlet, Tally tally) {
         this.join = join;
         this.plan = plan.joins().get(join);
         this.shapes = formats.shapes();
         this.decoder = formats.decoder(this.plan.spec().table());
+        storedRows = new StoredRows(this.plan.spec().table(), this.plan.right(), shapes);
         this.outlet = outlet;
         this.tally = tally;
         changes = new Packs<>(outlet.partitions(), ChangePack::new, outlet::change);
@@ -37,7 +42,7 @@ public final class TableReader {
     public void accept(Origin record) {
         Written written = new Written(record.partition(), record.offset(), record.timestamp(), record.key());
         try {
-            Row row = decoder.decode(record.key(), record.value());
+            Row row = decoder.decode(record.partition(), record.offset(), record.key(), record.value());
             if (row == null) {
                 delete(record, written);
             } else {
@@ -48,6 +53,44 @@ public final class TableReader {
         }
     }
 
+    /** Takes a row that an index has stored, perhaps for another key or schema. */
+    void restore(byte[] stored) {
+        Written written = Written.of(stored);
+        Origin record = written.in(plan.spec().table().topic(), StoredRows.bytesOf(stored));
+        try {
+            put(record, written, storedRows.tableRow(stored));
+        } catch (BadRecord e) {
+            tally.report(Misses.badRecord(record, plan.spec().name(), e), outlet);
+        }
+    }
+
+    /** Takes a deletion that an indexer knew of. Its identity is of use only while rows are identified as they were. */
+    void restore(TableChange deletion, boolean hasSameIdentity) {
+        Written written = deletion.written();
+        if (written.recordKey() != null) {
+            delete(written.in(plan.spec().table().topic(), null), written);
+        }
+        if (hasSameIdentity && deletion.kind() == Kind.DELETE) {
+            changes.add(
+                    outlet.homeOf(deletion.identity()),
+                    TableChange.deletion(Kind.DELETE, join, deletion.identity(), written));
+        }
+    }
+
+    /** The id that such a stored row has in this join's index; empty where it cannot be read. */
+    Optional<byte[]> idOf(byte[] stored) {
+        Origin record = Written.of(stored).in(plan.spec().table().topic(), null);
+        try {
+            Row row = storedRows.tableRow(stored);
+            return Optional.of(RowId.of(
+                    plan.rightKey().read(row),
+                    timeOf(row),
+                    requireNonNullElseGet(identity(record, row), () -> ownIdentity(record))));
+        } catch (BadRecord e) {
+            return Optional.empty();
+        }
+    }
+
     /** Sends what was accepted since the last call. It must come before each commit. */
     public void flush() {
         changes.flush();
@@ -55,7 +98,7 @@ public final class TableReader {
 
     private void put(Origin record, Written written, Row row) {
         TimeAxis axis = plan.time();
-        OptionalLong time = axis == null ? OptionalLong.empty() : axis.ofRight(row);
+        OptionalLong time = timeOf(row);
         byte[] key = plan.rightKey().read(row);
         byte[] identity = identity(record, row);
         if ((axis != null && time.isEmpty())
@@ -73,11 +116,7 @@ public final class TableReader {
         }
         Kind kind = identity == null ? Kind.ADD : Kind.PUT;
         if (identity == null) {
-            identity = new Output()
-                    .writeByte('o')
-                    .writeLong(record.partition())
-                    .writeSortable(record.offset())
-                    .toArray();
+            identity = ownIdentity(record);
         }
         TableChange change = new TableChange(
                 kind,
@@ -88,6 +127,19 @@ public final class TableReader {
         if (fits(change, record)) {
             changes.add(outlet.homeOf(identity), change);
         }
+    }
+
+    private OptionalLong timeOf(Row row) {
+        return plan.time() == null ? OptionalLong.empty() : plan.time().ofRight(row);
+    }
+
+    /** The identity of a row that only its own record stands for. */
+    private static byte[] ownIdentity(Origin record) {
+        return new Output()
+                .writeByte('o')
+                .writeLong(record.partition())
+                .writeSortable(record.offset())
+                .toArray();
     }
 
     private void delete(Origin record, Written written) {

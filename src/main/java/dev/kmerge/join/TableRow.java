@@ -42,7 +42,7 @@ public final class TableRow {
     }
 
     public Written written() {
-        return Written.read(Stored.open(stored));
+        return Written.of(stored);
     }
 
     /** The row, kept for the next condition that needs it. */

@@ -72,7 +72,7 @@ public final class Tally {
     }
 
     /** Counts a dead letter and sends it. */
-    void report(DeadLetter letter, Outlet outlet) {
+    void report(DeadLetter letter, ChangeOutlet outlet) {
         of(letter.join()).misses(letter.reason()).increment();
         outlet.deadLetter(letter);
     }

@@ -36,6 +36,11 @@ final class Turn {
         left -= rows;
     }
 
+    /** Counts a large record as one row more for each KiB. */
+    void spendBytes(int bytes) {
+        left -= bytes >> 10;
+    }
+
     boolean isSpent() {
         return left <= 0;
     }

@@ -53,6 +53,10 @@ final class JobView implements AutoCloseable {
     }
 
     private synchronized Meters meters() {
+        if (meters != null && !meters.isOf(run.streams())) {
+            meters.close();
+            meters = null;
+        }
         if (meters == null) {
             meters = new Meters(run);
         }
@@ -69,7 +73,9 @@ final class JobView implements AutoCloseable {
                 job.stream().topic(),
                 job.output().topic(),
                 run.isReady() ? "joining" : run.isLive() ? "loading" : "stopped",
-                isSilent ? requireNonNullElse(answer.problem(), "Kafka is slow to answer, or away.") : answer.problem(),
+                isSilent
+                        ? requireNonNullElse(answer.problem(), "Kafka is slow to answer, or away.")
+                        : answer.problem() != null ? answer.problem() : run.obstacle(),
                 now,
                 startedAt,
                 run.tally().readings().sum(),

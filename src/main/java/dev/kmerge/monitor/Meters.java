@@ -19,12 +19,14 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Supplier;
+import org.apache.kafka.streams.KafkaStreams;
 import org.jspecify.annotations.Nullable;
 
 /** The metrics of one copy. They read what the join counts anyway, and only during a scrape; what is not known is NaN. */
 final class Meters implements AutoCloseable {
     private final PrometheusMeterRegistry registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
     private final KafkaStreamsMetrics streams;
+    private final KafkaStreams client;
     private Positions positions = Positions.UNKNOWN;
 
     Meters(JobRun run) {
@@ -55,8 +57,14 @@ final class Meters implements AutoCloseable {
                     topic);
         }
         new JvmMemoryMetrics().bindTo(registry);
-        streams = new KafkaStreamsMetrics(run.streams());
+        client = run.streams();
+        streams = new KafkaStreamsMetrics(client);
         streams.bindTo(registry);
+    }
+
+    /** A copy that restores its state anew does so with another Kafka Streams. */
+    boolean isOf(KafkaStreams current) {
+        return client.equals(current);
     }
 
     private void measure(Join join, Tally.Counts counts) {

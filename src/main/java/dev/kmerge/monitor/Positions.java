@@ -12,6 +12,7 @@ import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.UnsupportedVersionException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,13 +28,22 @@ record Positions(Map<String, Long> lag, Map<String, Long> lastWritten) {
         Progress progress = new Progress(cluster, job);
         Map<String, Long> lag = new HashMap<>();
         for (String topic : lagging(job)) {
-            lag.put(topic, progress.behind(progress.ends(List.of(topic), IsolationLevel.READ_COMMITTED)));
+            // A table is behind by what an open transaction holds back, too.
+            IsolationLevel isolation = new JobTopics(job).tables().contains(topic)
+                    ? IsolationLevel.READ_UNCOMMITTED
+                    : IsolationLevel.READ_COMMITTED;
+            lag.put(topic, progress.behind(cluster.topics().ends(List.of(topic), isolation)));
         }
         Map<String, Long> lastWritten = new HashMap<>();
         for (String table : new JobTopics(job).tables()) {
             Map<TopicPartition, OffsetSpec> newest =
-                    Maps.toMap(cluster.partitions(table), partition -> OffsetSpec.maxTimestamp());
-            cluster.await(cluster.admin().listOffsets(newest).all()).values().stream()
+                    Maps.toMap(cluster.topics().partitions(table), partition -> OffsetSpec.maxTimestamp());
+            // Brokers before Kafka 3.0 cannot tell.
+            cluster
+                    .awaitUnless(cluster.admin().listOffsets(newest).all(), UnsupportedVersionException.class)
+                    .orElse(Map.of())
+                    .values()
+                    .stream()
                     .filter(record -> record.timestamp() >= 0)
                     .forEach(record -> lastWritten.merge(table, record.timestamp(), Math::max));
         }

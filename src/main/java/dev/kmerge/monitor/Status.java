@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * All that the page shows but the unmatched keys. What is not known yet is null.
  *
  * @param state {@code loading}, {@code joining} or {@code stopped}
- * @param problem why Kafka has not told the lag
+ * @param problem why Kafka has not told the lag, or what holds a table back
  */
 record Status(
         String name,

@@ -40,6 +40,11 @@ public record Source(
         AVRO_CONFLUENT
     }
 
+    /** The same source, written another way. */
+    public Source writtenAs(Format otherFormat, @Nullable Schema otherSchema) {
+        return new Source(topic, otherFormat, otherSchema, envelope, keyColumn, keyFormat, primaryKey, start, lines);
+    }
+
     /** A topic of unwrapped rows. */
     public static Source plain(String topic, Format format, @Nullable Schema schema) {
         return new Source(

@@ -3,6 +3,9 @@ package dev.kmerge.spec;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import com.google.common.base.Strings;
+import com.google.common.collect.HashMultiset;
+import com.google.common.collect.Multiset;
 import dev.kmerge.problem.Failure;
 import dev.kmerge.problem.Mistakes;
 import dev.kmerge.problem.Misuse;
@@ -14,7 +17,9 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.time.format.DateTimeParseException;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -25,6 +30,10 @@ import org.yaml.snakeyaml.LoaderOptions;
 import org.yaml.snakeyaml.Yaml;
 import org.yaml.snakeyaml.error.MarkedYAMLException;
 import org.yaml.snakeyaml.error.YAMLException;
+import org.yaml.snakeyaml.events.AliasEvent;
+import org.yaml.snakeyaml.events.CollectionEndEvent;
+import org.yaml.snakeyaml.events.CollectionStartEvent;
+import org.yaml.snakeyaml.events.Event;
 import org.yaml.snakeyaml.nodes.Node;
 
 /** Reads a topology file. */
@@ -68,7 +77,9 @@ public final class TopologyFile {
         try {
             LoaderOptions options = new LoaderOptions();
             options.setMergeOnCompose(true);
-            Node root = new Yaml(options).compose(new StringReader(text));
+            Yaml yaml = new Yaml(options);
+            refuseCycles(yaml.parse(new StringReader(text)), mistakes);
+            Node root = yaml.compose(new StringReader(text));
             if (root != null) {
                 return root;
             }
@@ -224,5 +235,29 @@ public final class TopologyFile {
                             .formatted(name, longest));
         }
         return requireNonNullElse(name, "");
+    }
+
+    /** SnakeYAML never finishes merging a mapping into itself. */
+    private static void refuseCycles(Iterable<Event> events, Mistakes mistakes) {
+        Deque<String> enclosing = new ArrayDeque<>();
+        Multiset<String> anchors = HashMultiset.create();
+        for (Event event : events) {
+            switch (event) {
+                case CollectionStartEvent start -> {
+                    enclosing.push(Strings.nullToEmpty(start.getAnchor()));
+                    anchors.add(enclosing.element());
+                }
+                case CollectionEndEvent _ -> anchors.remove(enclosing.pop());
+                case AliasEvent alias
+                when anchors.contains(alias.getAnchor()) -> {
+                    mistakes.add(
+                            alias.getStartMark().getLine() + 1,
+                            "'*" + alias.getAnchor()
+                                    + "' stands inside the value that it names; nothing can contain itself.");
+                    throw mistakes.misuse();
+                }
+                default -> {}
+            }
+        }
     }
 }

@@ -15,6 +15,9 @@ sealed interface Bundle extends Header {
     /** Records of one partition, in order. */
     record Polled(List<ConsumerRecord<byte[], byte[]>> records) implements Bundle {}
 
+    /** The offsets of the stream from {@code start} up to {@code end}, which were deleted before they were read. */
+    record Gap(long start, long end) implements Bundle {}
+
     /** Records for any topics, to be sent in order. */
     record Outgoing(List<ProducerRecord<byte[], byte[]>> records) implements Bundle {}
 

@@ -7,10 +7,12 @@ import dev.kmerge.plan.Plan;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.streams.processor.TaskId;
 import org.jspecify.annotations.Nullable;
 
 /** The {@link Host} of a real run: what its tasks, its clients and its {@link Watch} know of each other. */
@@ -18,6 +20,7 @@ final class ClusterHost implements Host {
     private static final long CAUGHT_UP_WITHIN_MS = 3000;
 
     private final Watch watch;
+    private final StateFolder folder;
     private final boolean isBounded;
     private final Map<Integer, Long> backlogEnds = new HashMap<>();
     private final Set<String> broadcastIndexes = new HashSet<>();
@@ -27,7 +30,14 @@ final class ClusterHost implements Host {
     private volatile long readUpTo;
     private volatile boolean isFinishing;
 
-    ClusterHost(Plan plan, Map<TopicPartition, Long> streamEnds, boolean isBounded, Watch watch, Duration commitDelay) {
+    ClusterHost(
+            Plan plan,
+            Map<TopicPartition, Long> streamEnds,
+            boolean isBounded,
+            Watch watch,
+            Duration commitDelay,
+            StateFolder folder) {
+        this.folder = folder;
         this.watch = watch;
         paces = ThreadLocal.withInitial(() -> new CommitPace(commitDelay));
         this.isBounded = isBounded;
@@ -37,6 +47,11 @@ final class ClusterHost implements Host {
                 broadcastIndexes.add(new JobTopics(plan.job()).index(join));
             }
         }
+    }
+
+    @Override
+    public void requireRecentState(TaskId task) {
+        folder.markInStep(List.of(task));
     }
 
     @Override
@@ -103,6 +118,10 @@ final class ClusterHost implements Host {
 
     void broadcastApplied(TopicPartition index, long position) {
         broadcastPositions.put(index, position);
+    }
+
+    void forgetBroadcasts() {
+        broadcastPositions.clear();
     }
 
     long broadcastPosition(TopicPartition index) {

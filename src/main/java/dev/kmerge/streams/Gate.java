@@ -9,18 +9,17 @@ import java.util.function.Supplier;
 import org.apache.kafka.common.TopicPartition;
 
 /**
- * Keeps one task from its readings until its tables are loaded, and again while they stand still, as they do when the
- * copy that reads a table has died. The task's processor and its thread's consumer work it; other threads only look.
+ * Keeps one task from its readings until its tables are loaded, and from those that are newer than its tables
+ * whenever the tables fall behind. The task's processor and its thread's consumer work it; other threads only look.
  */
 public final class Gate {
-    private static final long LONGEST_STANDSTILL_MS = 2000;
+    /** How long a table record may take to have effect. */
+    private static final long TABLE_DELAY_MS = 1000;
 
     private final Supplier<Milestone> milestones;
     private final Map<String, Long> unapplied = new HashMap<>();
     private CompletableFuture<Milestone> next;
-    private long tablesAsOf = Long.MIN_VALUE;
-    private long reachedAt;
-    private boolean isStalled;
+    private Milestone reached = Milestone.NONE;
     private boolean isBehind;
     private volatile boolean isOpen;
     private volatile boolean isSettled;
@@ -35,7 +34,7 @@ public final class Gate {
 
     static Gate opened() {
         Gate gate = new Gate(CompletableFuture.completedFuture(Milestone.LAST), () -> Milestone.LAST);
-        gate.advance(0, (index, end) -> true);
+        gate.advance((index, end) -> true);
         return gate;
     }
 
@@ -50,26 +49,34 @@ public final class Gate {
         }
     }
 
-    /** Passes the next milestone if all its ends pass {@code isReached}, and nothing that was read is still to be applied. */
-    void advance(long now, BiPredicate<TopicPartition, Long> isReached) {
-        if (isOpen && next.join().time() <= tablesAsOf) {
-            next = CompletableFuture.completedFuture(milestones.get());
-        }
-        if (next.isDone()
-                && next.join().time() > tablesAsOf
-                && unapplied.isEmpty()
-                && next.join().indexEnds().entrySet().stream()
-                        .allMatch(end -> isReached.test(end.getKey(), end.getValue()))) {
-            tablesAsOf = next.join().time();
-            reachedAt = now;
+    /** Passes each next milestone whose ends all pass {@code isReached}, unless something that was read is still to be applied. */
+    void advance(BiPredicate<TopicPartition, Long> isReached) {
+        while (true) {
+            if (isOpen && next.join().time() <= reached.time()) {
+                next = CompletableFuture.completedFuture(milestones.get());
+            }
+            if (!next.isDone()
+                    || next.join().time() <= reached.time()
+                    || !unapplied.isEmpty()
+                    || !next.join().indexEnds().entrySet().stream()
+                            .allMatch(end -> isReached.test(end.getKey(), end.getValue()))) {
+                return;
+            }
+            reached = next.join();
             isOpen = true;
         }
-        isStalled = now - reachedAt > LONGEST_STANDSTILL_MS && tablesAsOf != Milestone.LAST.time();
+    }
+
+    /** The offset up to which readings may be joined now: all while the tables are recent, else those that they are as recent as. */
+    long limit(TopicPartition readings, long now) {
+        return reached.time() >= now - TABLE_DELAY_MS
+                ? Long.MAX_VALUE
+                : reached.readingEnds().getOrDefault(readings, 0L);
     }
 
     /** The task has every table record that was written before this time. */
     long tablesAsOf() {
-        return tablesAsOf;
+        return reached.time();
     }
 
     boolean isOpen() {
@@ -77,7 +84,7 @@ public final class Gate {
     }
 
     boolean admitsReadings() {
-        return isOpen && !isStalled && !isBehind && !isClosed;
+        return isOpen && !isBehind && !isClosed;
     }
 
     /** Notes how a turn has left the task. */

@@ -1,5 +1,7 @@
 package dev.kmerge.streams;
 
+import com.google.common.collect.Maps;
+import dev.kmerge.admin.BoundedConsumer;
 import dev.kmerge.admin.JobTopics;
 import java.time.Duration;
 import java.util.Collection;
@@ -9,38 +11,64 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import org.apache.kafka.clients.consumer.ConsumerRebalanceListener;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
-import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.consumer.NoOffsetForPartitionException;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.common.header.internals.RecordHeaders;
 import org.apache.kafka.common.record.TimestampType;
-import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 
 /**
  * A stream thread's consumer. It keeps each task's readings paused while its {@link Gate} is shut, stops at the end of a
  * bounded run, and hands over each partition's records as one {@link Bundle}.
  */
-final class GatedConsumer extends KafkaConsumer<byte[], byte[]> {
+final class GatedConsumer extends BoundedConsumer {
     private final ClusterHost host;
+    private final OffsetRecovery recovery;
     private final String stream;
     private final String shuffle;
     private final Set<String> indexes;
     private final Set<String> queues;
     private final Set<TopicPartition> pausedByStreams = new HashSet<>();
-    private final Set<TopicPartition> ended = new HashSet<>();
+    /** Where a partition was stopped, as its next reading may not be joined yet. */
+    private final Map<TopicPartition, Long> stoppedAt = new HashMap<>();
 
-    GatedConsumer(Map<String, Object> settings, JobTopics topics, ClusterHost host) {
-        super(settings, new ByteArrayDeserializer(), new ByteArrayDeserializer());
+    GatedConsumer(Map<String, Object> settings, JobTopics topics, ClusterHost host, OffsetRecovery recovery) {
+        Map<String, Object> strict = new HashMap<>(settings);
+        strict.put("auto.offset.reset", "none"); // or a lost position would repeat or skip records without a word
+        super(strict);
+        this.recovery = recovery;
         this.host = host;
         stream = topics.job().stream().topic();
         shuffle = topics.shuffle();
         indexes = Set.copyOf(topics.indexes());
-        queues = Set.of(shuffle, topics.changes());
+        queues = Set.copyOf(topics.queues());
+    }
+
+    @Override
+    public void subscribe(Collection<String> topics, ConsumerRebalanceListener streams) {
+        super.subscribe(topics, new ConsumerRebalanceListener() {
+            @Override
+            public void onPartitionsAssigned(Collection<TopicPartition> partitions) {
+                recovery.onAssigned(GatedConsumer.this, assignment());
+                streams.onPartitionsAssigned(partitions);
+            }
+
+            @Override
+            public void onPartitionsRevoked(Collection<TopicPartition> partitions) {
+                streams.onPartitionsRevoked(partitions);
+            }
+
+            @Override
+            public void onPartitionsLost(Collection<TopicPartition> partitions) {
+                streams.onPartitionsLost(partitions);
+            }
+        });
     }
 
     @Override
@@ -65,11 +93,25 @@ final class GatedConsumer extends KafkaConsumer<byte[], byte[]> {
     public ConsumerRecords<byte[], byte[]> poll(Duration timeout) {
         steer();
         Duration longest = host.pace().beforePoll(System.currentTimeMillis(), timeout);
-        ConsumerRecords<byte[], byte[]> records = bundle(super.poll(longest));
-        if (longest.compareTo(timeout) > 0 && !records.isEmpty()) {
-            steer(); // after a long sleep, the gates are milestones behind
+        try {
+            ConsumerRecords<byte[], byte[]> polled = super.poll(longest);
+            return bundle(polled, System.currentTimeMillis());
+        } catch (OffsetOutOfRangeException e) {
+            return passOver(recovery.recover(this, e));
         }
-        return records;
+    }
+
+    /** A gap is committed as records are: in one transaction with what it gives, which for the stream is a dead letter. */
+    private ConsumerRecords<byte[], byte[]> passOver(Map<TopicPartition, Bundle.Gap> gaps) {
+        Map<TopicPartition, List<ConsumerRecord<byte[], byte[]>>> carriers = new HashMap<>();
+        gaps.forEach((partition, gap) -> carriers.put(
+                partition,
+                List.of(carrier(
+                        partition,
+                        gap.start(),
+                        Optional.empty(),
+                        partition.topic().equals(stream) ? gap : new Bundle.Polled(List.of())))));
+        return new ConsumerRecords<>(carriers, Maps.transformValues(gaps, gap -> new OffsetAndMetadata(gap.end())));
     }
 
     /** Moves the gates on, and pauses or resumes the readings behind each. */
@@ -100,10 +142,20 @@ final class GatedConsumer extends KafkaConsumer<byte[], byte[]> {
             return false;
         }
         if (!gate.isOpen()) {
-            ended.remove(partition); // a task that starts again goes back to what was committed
+            stoppedAt.remove(partition); // a task that starts again goes back to what was committed
         }
-        gate.advance(now, (index, end) -> hasReached(index, end, partition.partition()));
-        return gate.admitsReadings() && !ended.contains(partition);
+        advance(gate, partition);
+        return gate.admitsReadings() && stoppedAt.getOrDefault(partition, -1L) < limit(gate, partition, now);
+    }
+
+    private void advance(Gate gate, TopicPartition readings) {
+        gate.advance((index, end) -> hasReached(index, end, readings.partition()));
+    }
+
+    private long limit(Gate gate, TopicPartition readings, long now) {
+        return host.isBounded() && readings.topic().equals(stream)
+                ? host.backlogEnd(readings.partition())
+                : gate.limit(readings, now);
     }
 
     private boolean hasReached(TopicPartition index, long target, int task) {
@@ -117,50 +169,56 @@ final class GatedConsumer extends KafkaConsumer<byte[], byte[]> {
         }
     }
 
-    private ConsumerRecords<byte[], byte[]> bundle(ConsumerRecords<byte[], byte[]> polled) {
+    private ConsumerRecords<byte[], byte[]> bundle(ConsumerRecords<byte[], byte[]> polled, long now) {
         Map<TopicPartition, List<ConsumerRecord<byte[], byte[]>>> bundled = new HashMap<>();
         Map<TopicPartition, OffsetAndMetadata> nextOffsets = new HashMap<>(polled.nextOffsets());
-        polled.nextOffsets().forEach((partition, next) -> {
-            List<ConsumerRecord<byte[], byte[]>> records = polled.records(partition);
+        // Before any gate moves on, it must know what is on its way.
+        for (TopicPartition partition : polled.partitions()) {
             if (indexes.contains(partition.topic())) {
+                bundled.put(partition, polled.records(partition));
                 Gate gate = host.gateOf(partition.partition());
-                if (!records.isEmpty()) {
-                    bundled.put(partition, records);
-                    if (gate != null) {
-                        gate.delivered(
-                                partition.topic(),
-                                records.get(records.size() - 1).offset());
-                    }
+                if (gate != null) {
+                    gate.delivered(
+                            partition.topic(),
+                            polled.records(partition).getLast().offset());
                 }
-                return;
             }
-            if (queues.contains(partition.topic()) && !records.isEmpty()) {
-                // Packs are bundles already, and one at a time they leave room for commits.
-                bundled.put(partition, records);
-                return;
-            }
-            if (partition.topic().equals(stream)) {
-                host.pace().lags(currentLag(partition).orElse(0));
-            }
-            int count = countWithinBounds(partition, records);
-            if (count < records.size()) {
-                next = new OffsetAndMetadata(
-                        records.get(count).offset(), records.get(count).leaderEpoch(), "");
-                nextOffsets.put(partition, next);
-                seek(partition, next.offset());
-                ended.add(partition);
-            }
-            bundled.put(partition, List.of(carrier(partition, records.subList(0, count), next)));
-        });
+        }
+        Maps.filterKeys(polled.nextOffsets(), partition -> !indexes.contains(partition.topic()))
+                .forEach((partition, next) -> {
+                    List<ConsumerRecord<byte[], byte[]>> records = polled.records(partition);
+                    if (partition.topic().equals(stream)) {
+                        host.pace().lags(currentLag(partition).orElse(0));
+                    }
+                    int count = isGated(partition) ? countAdmitted(partition, records, now) : records.size();
+                    if (count < records.size()) {
+                        next = new OffsetAndMetadata(
+                                records.get(count).offset(), records.get(count).leaderEpoch(), "");
+                        nextOffsets.put(partition, next);
+                        seek(partition, next.offset());
+                        stoppedAt.put(partition, next.offset());
+                        records = records.subList(0, count);
+                    }
+                    // Packs are bundles already, and one at a time they leave room for commits.
+                    bundled.put(
+                            partition,
+                            queues.contains(partition.topic()) && count > 0
+                                    ? records
+                                    : List.of(carrier(partition, records, next)));
+                });
         return new ConsumerRecords<>(bundled, nextOffsets);
     }
 
-    private int countWithinBounds(TopicPartition partition, List<ConsumerRecord<byte[], byte[]>> records) {
+    private int countAdmitted(TopicPartition partition, List<ConsumerRecord<byte[], byte[]>> records, long now) {
+        Gate gate = host.gateOf(partition.partition());
+        if (gate == null) {
+            return 0;
+        }
+        advance(gate, partition); // the poll may have slept through milestones
+        long limit = limit(gate, partition, now);
         int count = records.size();
-        if (host.isBounded() && partition.topic().equals(stream)) {
-            while (count > 0 && records.get(count - 1).offset() >= host.backlogEnd(partition.partition())) {
-                count--;
-            }
+        while (count > 0 && records.get(count - 1).offset() >= limit) {
+            count--;
         }
         return count;
     }
@@ -171,12 +229,18 @@ final class GatedConsumer extends KafkaConsumer<byte[], byte[]> {
      */
     private static ConsumerRecord<byte[], byte[]> carrier(
             TopicPartition partition, List<ConsumerRecord<byte[], byte[]>> records, OffsetAndMetadata next) {
-        long offset = records.isEmpty()
-                ? Math.max(0, next.offset() - 1)
-                : records.get(0).offset();
-        Optional<Integer> epoch =
-                records.isEmpty() ? next.leaderEpoch() : records.get(0).leaderEpoch();
-        Headers headers = new RecordHeaders(new Header[] {new Bundle.Polled(records)});
+        return records.isEmpty()
+                ? carrier(partition, next.offset(), next.leaderEpoch(), new Bundle.Polled(records))
+                : carrier(
+                        partition,
+                        records.getFirst().offset(),
+                        records.getFirst().leaderEpoch(),
+                        new Bundle.Polled(records));
+    }
+
+    private static ConsumerRecord<byte[], byte[]> carrier(
+            TopicPartition partition, long offset, Optional<Integer> epoch, Bundle bundle) {
+        Headers headers = new RecordHeaders(new Header[] {bundle});
         return new ConsumerRecord<>(
                 partition.topic(),
                 partition.partition(),

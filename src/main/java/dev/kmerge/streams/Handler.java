@@ -25,6 +25,7 @@ interface Handler {
             @Override
             public void init(ProcessorContext<byte[], ProducerRecord<byte[], byte[]>> context) {
                 close();
+                host.requireRecentState(context.taskId());
                 handler = start.apply(context);
             }
 

@@ -1,8 +1,13 @@
 package dev.kmerge.streams;
 
+import org.apache.kafka.streams.processor.TaskId;
+
 /** What a topology needs from whatever runs it. The defaults suit a test driver, which is given records one by one. */
 public interface Host {
     Host TEST_DRIVER = new Host() {};
+
+    /** Throws where the local state of a task that starts now must not be used. */
+    default void requireRecentState(TaskId task) {}
 
     /** The gate of a task that starts now. */
     default Gate gate(int partition) {

@@ -5,13 +5,16 @@ import static java.util.Objects.requireNonNullElse;
 import com.google.common.base.Throwables;
 import dev.kmerge.admin.Cluster;
 import dev.kmerge.admin.Deployment;
+import dev.kmerge.admin.HangingTransactions;
 import dev.kmerge.admin.JobTopics;
+import dev.kmerge.admin.Limits;
 import dev.kmerge.admin.Progress;
 import dev.kmerge.admin.Transactions;
 import dev.kmerge.codec.Formats;
 import dev.kmerge.join.Tally;
 import dev.kmerge.plan.Plan;
 import dev.kmerge.problem.Failure;
+import dev.kmerge.spec.Job;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -25,20 +28,27 @@ import java.util.function.Predicate;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.common.errors.ApplicationRecoverableException;
-import org.apache.kafka.common.errors.InvalidTxnStateException;
 import org.apache.kafka.common.errors.RetriableException;
-import org.apache.kafka.common.errors.TransactionAbortableException;
-import org.apache.kafka.streams.CloseOptions;
 import org.apache.kafka.streams.KafkaStreams;
-import org.apache.kafka.streams.errors.StreamsUncaughtExceptionHandler.StreamThreadExceptionResponse;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** One running copy of a job. */
 public final class JobRun implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(JobRun.class);
-    private static final Duration CLOSING_TIME = Duration.ofSeconds(20);
+
+    /**
+     * How a copy runs.
+     *
+     * @param untilEnd whether it ends where the stream ends now
+     * @param acceptsTableGaps whether it goes on where table records were deleted before the job read them
+     */
+    public record Options(Path stateDir, boolean untilEnd, boolean acceptsTableGaps) {
+        public static Options continuous(Path stateDir) {
+            return new Options(stateDir, false, false);
+        }
+    }
 
     private final Plan plan;
     private final Formats formats;
@@ -51,62 +61,82 @@ public final class JobRun implements AutoCloseable {
     private final ClusterHost host;
     private final Clients clients;
     private final StateFolder folder;
-    private final KafkaStreams streams;
+    private final StreamsClient client;
+    private final HangingTransactions hanging;
     private final Map<TopicPartition, Long> streamEnds;
     private final long backlog;
     private final CompletableFuture<Void> ended = new CompletableFuture<>();
     private volatile boolean wasReady;
-    private volatile long stateChangedAt;
+    private volatile boolean isClosed;
+    private volatile boolean wasPurgeRefused;
 
-    private JobRun(Plan plan, Formats formats, Cluster cluster, Path stateDir, boolean untilEnd) {
+    private JobRun(Plan plan, Formats formats, Cluster cluster, Options options) {
         this.plan = plan;
         this.formats = formats;
         this.cluster = cluster;
-        topics = new JobTopics(plan.job());
-        deployment = Deployment.prepare(cluster, plan, formats.shapes());
-        progress = new Progress(cluster, plan.job());
-        streamEnds = progress.ends(List.of(plan.job().stream().topic()), IsolationLevel.READ_COMMITTED);
+        Job job = plan.job();
+        Map<String, String> properties = cluster.properties();
+        StreamsSettings.check(job, properties);
+        topics = new JobTopics(job);
+        deployment = new Deployment(cluster, plan, formats);
+        deployment.activate();
+        progress = new Progress(cluster, job);
+        hanging = new HangingTransactions(cluster, topics);
+        streamEnds = cluster.topics().ends(List.of(job.stream().topic()), IsolationLevel.READ_COMMITTED);
         backlog = progress.behind(streamEnds);
-        tally = new Tally(plan.job());
-        watch = new Watch(progress, topics, ended::completeExceptionally);
-        host = new ClusterHost(plan, streamEnds, untilEnd, watch, StreamsSettings.commitDelay(cluster.properties()));
-        clients = new Clients(topics, host);
+        tally = new Tally(job);
+        watch = new Watch(
+                cluster, topics, new TableResync(plan, formats, cluster, deployment), ended::completeExceptionally);
         RocksLibrary.load();
-        folder = StateFolder.claim(stateDir, plan.job().name(), deployment.generation());
+        folder = StateFolder.claim(
+                options.stateDir(),
+                job.name(),
+                deployment.generation(),
+                () -> deployment.limits().tombstoneRetentionMs());
+        host = new ClusterHost(
+                plan, streamEnds, options.untilEnd(), watch, StreamsSettings.commitDelay(properties), folder);
+        clients = new Clients(
+                topics,
+                host,
+                new OffsetRecovery(topics, deployment, progress, options.acceptsTableGaps()),
+                id -> new TransactionGuard(topics, deployment, hanging, id));
         try {
-            streams = new KafkaStreams(
-                    JobTopology.build(plan, formats, deployment.limits(), tally, host),
-                    StreamsSettings.of(plan.job(), deployment.limits(), folder.path(), cluster.properties()),
-                    clients);
+            client = new StreamsClient(this::newStreams, folder, deployment, watch, ended);
         } catch (KafkaException | Failure e) {
             folder.close();
-            throw cluster.explain(e);
+            throw explain(e);
         }
     }
 
-    /**
-     * Checks and creates what the job needs, and starts it.
-     *
-     * @param untilEnd whether it ends where the stream ends now
-     */
-    public static JobRun start(Plan plan, Formats formats, Cluster cluster, Path stateDir, boolean untilEnd) {
-        JobRun run = new JobRun(plan, formats, cluster, stateDir, untilEnd);
+    private KafkaStreams newStreams() {
+        host.forgetBroadcasts();
+        Limits limits = deployment.limits();
+        int largestRequest = StreamsSettings.largestRequest(limits, cluster.properties());
+        return new KafkaStreams(
+                JobTopology.build(plan, formats, () -> deployment.limits().cappedAt(largestRequest), tally, host),
+                StreamsSettings.of(plan.job(), limits, folder.path(), cluster.properties()),
+                clients);
+    }
+
+    /** Checks and creates what the job needs, and starts it. */
+    public static JobRun start(Plan plan, Formats formats, Cluster cluster, Options options) {
+        JobRun run = new JobRun(plan, formats, cluster, options);
         run.start();
         return run;
     }
 
     private void start() {
         formats.waitOutOutages();
-        streams.setUncaughtExceptionHandler(this::onThreadDeath);
-        streams.setStateListener((state, before) -> {
-            stateChangedAt = System.currentTimeMillis();
-            if (state == KafkaStreams.State.ERROR) {
-                ended.completeExceptionally(new Failure("Kafka Streams has stopped; run with --verbose to see why."));
-            }
+        client.start();
+        watch.every(StateFolder.MARK_PERIOD, () -> {
+            deployment.verifySources();
+            client.markStateInStep();
         });
-        watch.start(streams::start); // it returns only once the broadcast tables are restored
-        watch.every(Duration.ofSeconds(5), deployment::verify);
-        watch.every(Duration.ofSeconds(30), () -> progress.purge(List.of(topics.changes(), topics.shuffle())));
+        watch.every(Duration.ofSeconds(15), () -> {
+            hanging.end();
+            deployment.refreshLimits();
+        });
+        watch.every(Duration.ofSeconds(30), this::purge);
         abortAbandonedTransactions();
         if (host.isBounded()) {
             watch.start(() -> watch.nextMilestone().join());
@@ -123,32 +153,28 @@ public final class JobRun implements AutoCloseable {
         }
     }
 
-    /** Whether a new thread can go on from the last commit: the broker was away, or has given up the transaction. */
-    static boolean isPassing(Throwable failure) {
-        return Throwables.getCausalChain(failure).stream()
-                .anyMatch(cause -> cause instanceof RetriableException
-                        || cause instanceof InvalidTxnStateException
-                        || cause instanceof TransactionAbortableException
-                        || cause instanceof ApplicationRecoverableException);
-    }
-
-    private StreamThreadExceptionResponse onThreadDeath(Throwable failure) {
-        if (!ended.isDone() && isPassing(failure)) {
-            LOG.warn(
-                    "Kafka did not answer in time; trying again. ({})",
-                    Throwables.getRootCause(failure).getMessage());
-            return StreamThreadExceptionResponse.REPLACE_THREAD;
+    /** The queues only take more room for it, so a refusal is no reason to stop. */
+    private void purge() {
+        try {
+            progress.purge();
+        } catch (Failure e) {
+            if (!wasPurgeRefused
+                    && !(e.getCause() instanceof RetriableException)
+                    && !Thread.currentThread().isInterrupted()) {
+                wasPurgeRefused = true;
+                LOG.warn(
+                        "{} will grow, as what was read cannot be deleted. {}",
+                        String.join(" and ", topics.queues()),
+                        e.getMessage());
+            }
         }
-        ended.completeExceptionally(failure);
-        return StreamThreadExceptionResponse.SHUTDOWN_CLIENT;
     }
 
     /** A copy's death brings a rebalance, so only around one is there anything to look for. */
     private void abortAbandonedTransactions() {
         Transactions transactions = new Transactions(cluster, plan.job().name());
         watch.every(Duration.ofMillis(500), () -> {
-            if (streams.state() != KafkaStreams.State.RUNNING
-                    || System.currentTimeMillis() - stateChangedAt < transactions.timeoutMs()) {
+            if (!client.hasRunFor(transactions.timeoutMs())) {
                 transactions.abortTimedOut();
             }
         });
@@ -159,7 +185,7 @@ public final class JobRun implements AutoCloseable {
         List<String> readings = List.of(plan.job().stream().topic(), topics.shuffle());
         watch.every(Duration.ofMillis(500), () -> {
             long time = System.currentTimeMillis();
-            watch.drain(progress.ends(readings, IsolationLevel.READ_COMMITTED));
+            watch.drain(cluster.topics().ends(readings, IsolationLevel.READ_COMMITTED));
             host.haveRead(time);
         });
     }
@@ -184,12 +210,11 @@ public final class JobRun implements AutoCloseable {
     private void commitOnce(Predicate<Gate> state) {
         Set<Gate> gates;
         do {
-            watch.until(() -> streams.state() == KafkaStreams.State.RUNNING
-                    && host.gates().stream().allMatch(state));
+            watch.until(() -> client.isRunning() && host.gates().stream().allMatch(state));
             gates = host.gates();
             CompletableFuture<Void> committed = clients.committed();
             watch.until(committed::isDone);
-        } while (streams.state() != KafkaStreams.State.RUNNING
+        } while (!client.isRunning()
                 || !gates.equals(host.gates())
                 || !gates.stream().allMatch(state));
     }
@@ -209,12 +234,21 @@ public final class JobRun implements AutoCloseable {
             Thread.currentThread().interrupt();
             return false;
         } catch (ExecutionException e) {
-            Failure failure = cluster.explain(requireNonNullElse(e.getCause(), e));
+            Failure failure = explain(requireNonNullElse(e.getCause(), e));
             if (!Throwables.getCausalChain(e).contains(failure)) {
-                deployment.verify(); // a changed topic is the clearer cause, where there is one
+                deployment.verifySources(); // a changed topic is the clearer cause, where there is one
             }
             throw failure;
         }
+    }
+
+    private Failure explain(Throwable thrown) {
+        return folder.blame(thrown).orElseGet(() -> cluster.explain(thrown));
+    }
+
+    /** What outside the job keeps its tables from being up to date; null where nothing does. */
+    public @Nullable String obstacle() {
+        return watch.obstacle();
     }
 
     public Plan plan() {
@@ -232,16 +266,16 @@ public final class JobRun implements AutoCloseable {
 
     /** For its metrics and its stores. */
     public KafkaStreams streams() {
-        return streams;
+        return client.streams();
     }
 
     public boolean isLive() {
-        return !ended.isCompletedExceptionally() && !streams.state().hasStartedOrFinishedShuttingDown();
+        return !ended.isCompletedExceptionally() && !isClosed;
     }
 
     /** Whether the tables of this copy's tasks are loaded. A rebalance alone does not make it unready. */
     public boolean isReady() {
-        boolean isRunning = wasReady || streams.state() == KafkaStreams.State.RUNNING;
+        boolean isRunning = wasReady || client.isRunning();
         // Tasks that are starting over have no gates, so the gates alone would not tell.
         wasReady = isLive()
                 && isRunning
@@ -253,11 +287,12 @@ public final class JobRun implements AutoCloseable {
     /** Commits, and leaves the group so that other copies take over at once. */
     @Override
     public void close() {
+        isClosed = true;
         ended.cancel(false);
         watch.close();
         formats.close(); // or a thread that waits for the registry would never stop
-        streams.close(CloseOptions.timeout(CLOSING_TIME)
-                .withGroupMembershipOperation(CloseOptions.GroupMembershipOperation.LEAVE_GROUP));
+        client.close();
+        purge();
         folder.close();
     }
 }

@@ -18,6 +18,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Properties;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.serialization.Serde;
 import org.apache.kafka.common.serialization.Serdes;
@@ -62,7 +63,7 @@ public final class JobTopology {
         this.topics = new JobTopics(setup.plan().job());
     }
 
-    public static Topology build(Plan plan, Formats formats, Limits limits, Tally tally, Host host) {
+    public static Topology build(Plan plan, Formats formats, Supplier<Limits> limits, Tally tally, Host host) {
         Caches caches = new Caches();
         JobTopology topology =
                 new JobTopology(new Setup(plan, formats, limits, tally, host, caches, new Broadcasts(caches)));
@@ -106,7 +107,7 @@ public final class JobTopology {
                             StoreView.of(context.getStateStore(JobTopics.ROWS_STORE)),
                             EXPECTED_ROWS / outlet.partitions());
                     Indexer indexer = new Indexer(
-                            setup.plan(), setup.formats(), context.taskId().partition(), rows, outlet);
+                            setup.plan(), setup.formats(), context.taskId().partition(), rows, outlet, outlet);
                     return tableWork(
                             context,
                             outlet,

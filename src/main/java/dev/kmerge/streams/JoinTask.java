@@ -102,7 +102,9 @@ final class JoinTask implements Handler {
         long now = context.currentSystemTimeMs();
         broadcasts.catchUp();
         pipeline.begin(now, gate.tablesAsOf());
-        if (place.topic().equals(stream)) {
+        if (record.headers().lastHeader(Bundle.KEY) instanceof Bundle.Gap(long start, long end)) {
+            pipeline.reportGap(start, end);
+        } else if (place.topic().equals(stream)) {
             Origins.forEach(record, context, reading -> accept(reading, now));
         } else {
             Origins.forEach(record, context, pack -> pipeline.receive(requireNonNull(pack.value())));

@@ -2,24 +2,61 @@ package dev.kmerge.streams;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.base.Throwables;
+import com.google.common.collect.Lists;
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
+import com.google.common.primitives.Longs;
 import dev.kmerge.problem.Failure;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.channels.OverlappingFileLockException;
+import java.nio.file.FileSystemException;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.LongSupplier;
+import org.apache.kafka.streams.errors.ProcessorStateException;
+import org.apache.kafka.streams.processor.TaskId;
 import org.jspecify.annotations.Nullable;
+import org.rocksdb.RocksDBException;
 
 /**
  * This copy's folder under the state directory: {@code name/generation/slot}. Copies on one machine take different
- * slots, and state from before a reset is never opened.
+ * slots, and state from before a reset is never opened. Nor is state that may have missed a tombstone: each store's
+ * folder has a file that says when it was last in step with its changelog.
  */
-record StateFolder(Path path, FileChannel lock) implements AutoCloseable {
+final class StateFolder implements AutoCloseable {
+    /** How often a running copy should call {@link #markInStep}. */
+    static final Duration MARK_PERIOD = Duration.ofSeconds(5);
 
-    static StateFolder claim(Path stateDir, String job, String generation) {
+    private static final String MARK = "in-step";
+    private static final String GLOBAL_STORES = "global";
+
+    /** A store in use is too old to be brought up to date. */
+    static final class Outdated extends RuntimeException {
+        private static final long serialVersionUID = 1;
+    }
+
+    private final Path path;
+    private final Path stores;
+    private final FileChannel lock;
+    private final LongSupplier tombstoneRetentionMs;
+
+    private StateFolder(Path path, String job, FileChannel lock, LongSupplier tombstoneRetentionMs) {
+        this.path = path;
+        stores = path.resolve(job);
+        this.lock = lock;
+        this.tombstoneRetentionMs = tombstoneRetentionMs;
+    }
+
+    static StateFolder claim(Path stateDir, String job, String generation, LongSupplier tombstoneRetentionMs) {
         Path current = stateDir.resolve(job).resolve(generation);
         try {
             Files.createDirectories(current);
@@ -27,12 +64,91 @@ record StateFolder(Path path, FileChannel lock) implements AutoCloseable {
             for (int slot = 1; ; slot++) {
                 FileChannel lock = tryToLock(current.resolve(slot + ".lock"));
                 if (lock != null) {
-                    return new StateFolder(current.resolve(Integer.toString(slot)), lock);
+                    return new StateFolder(current.resolve(Integer.toString(slot)), job, lock, tombstoneRetentionMs);
                 }
             }
         } catch (IOException e) {
             throw Failure.of("The state directory " + stateDir, e);
         }
+    }
+
+    Path path() {
+        return path;
+    }
+
+    /** Deletes the stores that are outdated, or of unknown age. None may be open. */
+    synchronized void dropOutdated() {
+        try {
+            for (Path folder : Files.exists(stores) ? MoreFiles.listFiles(stores) : List.<Path>of()) {
+                if (Files.isDirectory(folder)
+                        && (!Files.exists(folder.resolve(MARK)) || ageOf(folder) >= longestAge())) {
+                    MoreFiles.deleteRecursively(folder, RecursiveDeleteOption.ALLOW_INSECURE);
+                }
+            }
+        } catch (IOException e) {
+            throw failure(e);
+        }
+    }
+
+    /**
+     * Notes that these tasks' stores, and the broadcast tables, follow their changelogs now.
+     *
+     * @throws Outdated where one has not done so for too long
+     */
+    synchronized void markInStep(Collection<TaskId> tasks) {
+        for (String name :
+                Lists.asList(GLOBAL_STORES, tasks.stream().map(TaskId::toString).toArray(String[]::new))) {
+            Path folder = stores.resolve(name);
+            try {
+                if (Files.exists(folder.resolve(MARK))
+                        && ageOf(folder) > Math.max(longestAge(), 3 * MARK_PERIOD.toMillis())) {
+                    throw new Outdated();
+                }
+                // In place, so that a full disk or a crash leaves the old time and not an empty file.
+                Files.write(
+                        folder.resolve(MARK),
+                        Longs.toByteArray(System.currentTimeMillis()),
+                        StandardOpenOption.CREATE,
+                        StandardOpenOption.WRITE);
+            } catch (NoSuchFileException _) {
+                // The task has no stores, or has just lost them.
+            } catch (IOException e) {
+                throw failure(e);
+            }
+        }
+    }
+
+    /** The other half is for the restoring, and for clocks that differ. */
+    private long longestAge() {
+        return tombstoneRetentionMs.getAsLong() / 2;
+    }
+
+    /** The file holds the time too, since a copy of it has a later one. */
+    private static long ageOf(Path folder) throws IOException {
+        Path mark = folder.resolve(MARK);
+        long written = Longs.fromByteArray(Arrays.copyOf(Files.readAllBytes(mark), Long.BYTES));
+        return System.currentTimeMillis()
+                - Math.min(written, Files.getLastModifiedTime(mark).toMillis());
+    }
+
+    private Failure failure(IOException cause) {
+        return Failure.of("The state directory " + path, cause);
+    }
+
+    /** Blames this folder for a failure of the stores in it, such as a full disk; empty for any other. */
+    Optional<Failure> blame(Throwable thrown) {
+        Throwable root = Throwables.getRootCause(thrown);
+        boolean isOfStores = root instanceof RocksDBException
+                || root instanceof FileSystemException
+                || (root instanceof IOException
+                        && Throwables.getCausalChain(thrown).stream()
+                                .anyMatch(ProcessorStateException.class::isInstance));
+        return isOfStores
+                ? Optional.of(new Failure(
+                        "The state directory " + path + " cannot be used: " + root.getMessage()
+                                + ". Make room there, or give another with --state-dir.",
+                        root))
+                : Optional.empty();
     }
 
     private static void removeOthersThan(Path current) throws IOException {

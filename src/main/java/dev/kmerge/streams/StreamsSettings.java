@@ -1,5 +1,7 @@
 package dev.kmerge.streams;
 
+import com.google.common.base.Ascii;
+import com.google.common.collect.ImmutableMap;
 import com.google.common.primitives.Ints;
 import com.google.common.primitives.Longs;
 import dev.kmerge.admin.Limits;
@@ -10,6 +12,7 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Properties;
+import java.util.regex.Pattern;
 import org.apache.kafka.streams.StreamsConfig;
 
 /** The settings of Kafka Streams: kmerge's choices, the user's over them, and over all those that the rules need. */
@@ -17,36 +20,63 @@ final class StreamsSettings {
     private static final int LARGEST_BATCH = 512 << 10;
     private static final int PRODUCER_BYTES = 32 << 20;
 
+    /** The rules hold only under these values, whatever client they are given to. */
+    private static final ImmutableMap<String, String> REQUIRED = ImmutableMap.<String, String>builder()
+            .put("processing.guarantee", StreamsConfig.EXACTLY_ONCE_V2)
+            // The gate loads the tables first; it lives in the consumer, which the newer protocol would bypass.
+            .put("group.protocol", "classic")
+            .put("max.task.idle.ms", "-1")
+            .put("topology.optimization", StreamsConfig.REUSE_KTABLE_SOURCE_TOPICS)
+            .put("isolation.level", "read_committed")
+            .put("auto.offset.reset", "earliest")
+            .put("enable.auto.commit", "false")
+            .put("allow.auto.create.topics", "false")
+            .put("acks", "all")
+            .put("enable.idempotence", "true")
+            .put("partitioner.ignore.keys", "false")
+            .buildOrThrow();
+
+    /** Any value of these could drop records, place them elsewhere, or change how they are stored. */
+    private static final Pattern FORBIDDEN =
+            Pattern.compile(".*exception\\.handler.*|errors\\.dead\\.letter\\..*|transactional\\.id|partitioner\\.class"
+                    + "|processor\\.wrapper\\.class|dsl\\.store\\.format|state\\.dir|__.*|internal\\..*");
+
+    private static final Pattern CLIENT_PREFIX = Pattern.compile("^(((main|restore|global)\\.)?consumer|producer)\\.");
+
     private StreamsSettings() {}
 
-    static Properties of(Job job, Limits limits, Path stateDir, Map<String, String> users) {
-        Map<String, Object> owned = Map.of(
-                "application.id",
-                job.name(),
-                "state.dir",
-                stateDir.toString(),
-                // The gate loads the tables first; it lives in the consumer, which the newer protocol would bypass.
-                "group.protocol",
-                "classic",
-                "max.task.idle.ms",
-                -1,
-                "topology.optimization",
-                StreamsConfig.REUSE_KTABLE_SOURCE_TOPICS,
-                "isolation.level",
-                "read_committed",
-                "auto.offset.reset",
-                "earliest");
-        users.forEach((name, value) -> {
-            Object needed = owned.get(name.replaceFirst("^(main\\.)?consumer\\.", ""));
-            if (needed != null && !needed.toString().equals(value)) {
-                throw new Misuse("kmerge sets '" + name + "' itself; leave it out of the Kafka properties.");
+    /** Refuses every property that could break a rule. */
+    static void check(Job job, Map<String, String> users) {
+        users.forEach((given, value) -> {
+            String name = CLIENT_PREFIX.matcher(given).replaceFirst("");
+            String needed = name.equals("application.id") ? job.name() : REQUIRED.get(name);
+            String meant = name.equals("acks") && value.strip().equals("-1") ? "all" : value.strip();
+            if (needed == null ? FORBIDDEN.matcher(name).matches() : !Ascii.equalsIgnoreCase(needed, meant)) {
+                throw new Misuse("kmerge sets '" + given
+                        + "' itself, as its rules depend on it; leave it out of the Kafka properties.");
             }
         });
+    }
+
+    static Properties of(Job job, Limits limits, Path stateDir, Map<String, String> users) {
         Properties settings = new Properties();
         settings.putAll(usual(limits));
         settings.putAll(users);
-        settings.putAll(owned);
+        settings.putAll(REQUIRED);
+        settings.put("application.id", job.name());
+        settings.put("state.dir", stateDir.toString());
         return settings;
+    }
+
+    /** The most bytes that a stream thread's producer sends at once. */
+    static int largestRequest(Limits limits, Map<String, String> users) {
+        Integer given = Ints.tryParse(
+                users.getOrDefault("producer.max.request.size", users.getOrDefault("max.request.size", ""))
+                        .strip());
+        return given != null
+                ? given
+                : Ints.max(
+                        limits.output().largestRecord(), limits.unmatched().largestRecord(), limits.largestInternal());
     }
 
     /** How long live work may stay uncommitted. The user's own interval holds for it as for a backlog. */
@@ -58,10 +88,11 @@ final class StreamsSettings {
     }
 
     private static Map<String, Object> usual(Limits limits) {
-        int smallest = Ints.min(limits.largestRow(), limits.largestLetter(), limits.largestInternal());
-        int largest = Ints.max(limits.largestRow(), limits.largestLetter(), limits.largestInternal());
+        int smallest =
+                Ints.min(limits.output().largestRecord(), limits.unmatched().largestRecord(), limits.largestInternal());
+        int largest = largestRequest(limits, Map.of());
         Map<String, Object> usual = new HashMap<>();
-        usual.put("processing.guarantee", StreamsConfig.EXACTLY_ONCE_V2);
+
         usual.put("num.stream.threads", Ints.min(Runtime.getRuntime().availableProcessors(), limits.partitions(), 8));
         usual.put("commit.interval.ms", CommitPace.BACKLOG.toMillis());
         usual.put("statestore.cache.max.bytes", 0);
@@ -76,7 +107,7 @@ final class StreamsSettings {
         usual.put("max.poll.interval.ms", 60_000);
         usual.put("probing.rebalance.interval.ms", 60_000);
         usual.put("metadata.max.age.ms", 10_000); // how soon a table's new partitions are read
-        usual.put("allow.auto.create.topics", false);
+
         usual.put("max.poll.records", 1000);
         usual.put("buffered.records.per.partition", 20_000);
         usual.put("fetch.max.bytes", 4 << 20); // larger responses outlive the young heap

@@ -14,12 +14,11 @@ import dev.kmerge.join.Outlet;
 import dev.kmerge.spec.Job;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
+import java.util.function.Supplier;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.common.header.internals.RecordHeaders;
-import org.apache.kafka.common.utils.Utils;
 import org.apache.kafka.streams.processor.api.ProcessorContext;
 import org.apache.kafka.streams.processor.api.Record;
 import org.jspecify.annotations.Nullable;
@@ -27,24 +26,21 @@ import org.jspecify.annotations.Nullable;
 /** Makes records of what a task gives out, and forwards them to the topology's sink. */
 final class TopicOutlet implements Outlet {
     private static final String SOURCE_HEADER = "kmerge.source";
-    /** The most that Kafka adds to a lone record's key, value and headers. */
-    private static final int RECORD_OVERHEAD = 96;
 
     private static final int BUNDLE_RECORDS = 1024;
     private static final int BUNDLE_BYTES = 1 << 20;
 
     private final ProcessorContext<byte[], ProducerRecord<byte[], byte[]>> context;
-    private final Limits limits;
+    private final Supplier<Limits> currentLimits;
     private final boolean bundles;
     private final String output;
-    private final String unmatched;
+
     private final String shuffle;
     private final String changes;
     private final List<String> indexes;
     private final RowEncoder rows;
-    private final RowEncoder letters;
-    private final Shape letterShape;
-    private final Output letterRow = new Output();
+    private final LetterRecords letters;
+    private Limits limits;
     private List<ProducerRecord<byte[], byte[]>> pending = new ArrayList<>();
     private long pendingBytes;
 
@@ -52,16 +48,16 @@ final class TopicOutlet implements Outlet {
         this.context = context;
         Job job = setup.plan().job();
         JobTopics topics = new JobTopics(job);
-        limits = setup.limits();
+        currentLimits = setup.limits();
+        limits = currentLimits.get();
         bundles = setup.host().bundles();
         output = job.output().topic();
-        unmatched = job.unmatched().topic();
+
         shuffle = topics.shuffle();
         changes = topics.changes();
         indexes = topics.indexes();
         rows = setup.formats().encoder(job.output());
-        letters = setup.formats().encoder(job.unmatched());
-        letterShape = setup.formats().shapes().of(DeadLetter.SCHEMA);
+        letters = new LetterRecords(job, setup.formats());
     }
 
     @Override
@@ -69,15 +65,19 @@ final class TopicOutlet implements Outlet {
         return limits.partitions();
     }
 
-    /** As Java's producer places a key, so that readings which are keyed by their station stay where they are. */
     @Override
     public int homeOf(byte[] key) {
-        return Utils.toPositive(Utils.murmur2(key)) % limits.partitions();
+        return JobTopics.partitionOf(key, limits.partitions());
     }
 
     @Override
     public int largestInternal() {
-        return limits.largestInternal() - (80 << 10); // a pack may be nearly full before its last item
+        return limits.largestPacked();
+    }
+
+    @Override
+    public @Nullable String refusal(Origin origin) {
+        return limits.output().refusal(origin, context.currentSystemTimeMs());
     }
 
     @Override
@@ -85,7 +85,8 @@ final class TopicOutlet implements Outlet {
         byte[] value = rows.encode(shape, row);
         byte[] source = isTraced ? origin.place().getBytes(UTF_8) : null;
         int traceSize = source == null ? 0 : SOURCE_HEADER.length() + source.length + 4;
-        if (RECORD_OVERHEAD + origin.sizeWithoutValue() + traceSize + value.length > limits.largestRow()) {
+        if (LetterRecords.RECORD_OVERHEAD + origin.sizeWithoutValue() + traceSize + value.length
+                > limits.output().largestRecord()) {
             return false;
         }
         // Without a key, only staying in one partition keeps the order.
@@ -102,18 +103,7 @@ final class TopicOutlet implements Outlet {
 
     @Override
     public void deadLetter(DeadLetter letter) {
-        byte[] key = letter.key() == null ? null : letter.key().getBytes(UTF_8);
-        byte[] value = letters.encode(letterShape, letter.write(letterRow));
-        int size = RECORD_OVERHEAD + letter.origin().sizeWithoutValue() + (key == null ? 0 : key.length) + value.length;
-        Optional<DeadLetter> smaller = size > limits.largestLetter() ? letter.smaller() : Optional.empty();
-        if (smaller.isPresent()) {
-            deadLetter(smaller.get());
-            return;
-        }
-        ProducerRecord<byte[], byte[]> record =
-                new ProducerRecord<>(unmatched, null, context.currentSystemTimeMs(), key, value);
-        Origins.addHeaders(letter.origin(), record.headers());
-        send(record);
+        send(letters.of(letter, limits.unmatched(), context.currentSystemTimeMs()));
     }
 
     @Override
@@ -145,6 +135,7 @@ final class TopicOutlet implements Outlet {
 
     /** Forwards all that is pending. It must come before the processor returns. */
     void flush() {
+        limits = currentLimits.get();
         if (!pending.isEmpty()) {
             List<ProducerRecord<byte[], byte[]>> records = pending;
             pending = new ArrayList<>(records.size());

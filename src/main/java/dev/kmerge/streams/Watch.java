@@ -1,8 +1,12 @@
 package dev.kmerge.streams;
 
+import com.google.common.base.Stopwatch;
 import com.google.common.collect.Comparators;
+import com.google.common.collect.Lists;
+import com.google.common.collect.Maps;
 import com.google.common.util.concurrent.MoreExecutors;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
+import dev.kmerge.admin.Cluster;
 import dev.kmerge.admin.JobTopics;
 import dev.kmerge.admin.Progress;
 import dev.kmerge.problem.Failure;
@@ -18,20 +22,27 @@ import java.util.concurrent.RejectedExecutionException;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.RetriableException;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Follows the progress of all copies, off the stream threads. A broker that is away is waited for. */
 final class Watch implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Watch.class);
+    private static final Duration UNREMARKABLE_WAIT = Duration.ofSeconds(3);
     private static final Duration SHORTEST_PAUSE = Duration.ofMillis(10);
     private static final Duration LONGEST_PAUSE = Duration.ofMillis(100);
     private static final Duration MILESTONE_PAUSE = Duration.ofMillis(300);
 
     private static final long QUIET_MILESTONE_AGE_MS = 800;
 
+    private final Cluster cluster;
     private final Progress progress;
+    private final TableResync resync;
     private final JobTopics topics;
     private final Consumer<RuntimeException> fail;
     private final ExecutorService threads = Executors.newCachedThreadPool(new ThreadFactoryBuilder()
@@ -41,10 +52,13 @@ final class Watch implements AutoCloseable {
     private final Executor oneAtATime = MoreExecutors.newSequentialExecutor(threads);
     private @Nullable CompletableFuture<Milestone> next;
     private Map<TopicPartition, Long> tableEnds = Map.of();
-    private volatile Milestone newest = new Milestone(Long.MIN_VALUE, Map.of());
+    private volatile Milestone newest = Milestone.NONE;
+    private volatile @Nullable String obstacle;
 
-    Watch(Progress progress, JobTopics topics, Consumer<RuntimeException> fail) {
-        this.progress = progress;
+    Watch(Cluster cluster, JobTopics topics, TableResync resync, Consumer<RuntimeException> fail) {
+        this.cluster = cluster;
+        this.resync = resync;
+        progress = new Progress(cluster, topics.job());
         this.topics = topics;
         this.fail = fail;
     }
@@ -61,18 +75,65 @@ final class Watch implements AutoCloseable {
                 next = null;
             }
             long time = System.currentTimeMillis();
-            Map<TopicPartition, Long> ends = retry(() -> progress.ends(topics.tables(), IsolationLevel.READ_COMMITTED));
-            newest = new Milestone(time, ends.equals(tableEnds) ? newest.indexEnds() : indexEndsAfter(ends));
+            // Records behind an open transaction are written too, though no reader sees them yet.
+            Map<TopicPartition, Long> all =
+                    endsOf(Lists.asList(topics.shuffle(), topics.sources().toArray(String[]::new)));
+            Map<TopicPartition, Long> ends =
+                    Map.copyOf(Maps.filterKeys(all, partition -> topics.tables().contains(partition.topic())));
+            newest = new Milestone(time, ends.equals(tableEnds) ? newest.indexEnds() : indexEndsAfter(ends), all);
             tableEnds = ends;
             milestone.complete(newest);
+            retry(() -> {
+                resync.inStep(time, ends);
+                return true;
+            });
         });
         return milestone;
     }
 
     private Map<TopicPartition, Long> indexEndsAfter(Map<TopicPartition, Long> ends) {
-        drain(ends);
+        Stopwatch waited = Stopwatch.createStarted();
+        until(() -> {
+            if (waited.elapsed().compareTo(UNREMARKABLE_WAIT) > 0) {
+                findObstacle(ends);
+                waited.reset().start();
+            }
+            return progress.behind(ends) == 0;
+        });
+        obstacle = null;
         drain(topics.changes());
+        if (retry(() -> resync.dropGoneRows(ends))) {
+            drain(topics.changes());
+        }
         return endsOf(topics.indexes());
+    }
+
+    private void findObstacle(Map<TopicPartition, Long> ends) {
+        String found =
+                cluster
+                        .topics()
+                        .offsets(ends.keySet(), OffsetSpec.latest(), IsolationLevel.READ_COMMITTED)
+                        .entrySet()
+                        .stream()
+                        .filter(stable -> stable.getValue() < ends.getOrDefault(stable.getKey(), 0L))
+                        .map(stable ->
+                                "Another producer's open transaction holds partition %d of '%s' back at offset %d; new readings wait until it ends."
+                                        .formatted(
+                                                stable.getKey().partition(),
+                                                stable.getKey().topic(),
+                                                stable.getValue()))
+                        .findFirst()
+                        .orElse(null);
+        if (found != null && !found.equals(obstacle)) {
+            LOG.warn("{}", found);
+        }
+        obstacle = found;
+    }
+
+    /** What keeps the tables from being up to date, where it is not the job itself. */
+    @Nullable
+    String obstacle() {
+        return obstacle;
     }
 
     boolean hasMilestone() {
@@ -102,8 +163,8 @@ final class Watch implements AutoCloseable {
     }
 
     /** Offsets can show as committed before the records of the same transaction do, so open transactions count too. */
-    private Map<TopicPartition, Long> endsOf(List<String> internal) {
-        return retry(() -> progress.ends(internal, IsolationLevel.READ_UNCOMMITTED));
+    private Map<TopicPartition, Long> endsOf(List<String> names) {
+        return retry(() -> cluster.topics().ends(names, IsolationLevel.READ_UNCOMMITTED));
     }
 
     void until(BooleanSupplier condition) {
@@ -119,12 +180,14 @@ final class Watch implements AutoCloseable {
 
     void every(Duration period, Runnable chore) {
         start(() -> {
-            while (true) {
-                sleep(period);
+            for (Duration took = Duration.ZERO; ; ) {
+                sleep(Comparators.max(Duration.ZERO, period.minus(took)));
+                Stopwatch time = Stopwatch.createStarted();
                 retry(() -> {
                     chore.run();
                     return true;
                 });
+                took = time.elapsed();
             }
         });
     }

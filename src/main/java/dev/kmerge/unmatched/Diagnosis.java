@@ -68,8 +68,13 @@ final class Diagnosis {
     }
 
     boolean isResolvable(DeadLetter sample, Rehearsal now) {
-        return Obstacle.toJoining(plan, sample) == null
-                && now.attempt(sample.origin()).matched().get(Math.max(0, Passage.joinOf(plan, sample.join())));
+        if (Obstacle.toJoining(plan, sample) != null) {
+            return false;
+        }
+        Passage passage = now.attempt(sample.origin());
+        return Passage.isRefusal(sample.reason())
+                ? !passage.isRefused()
+                : passage.matched().get(Math.max(0, Passage.joinOf(plan, sample.join())));
     }
 
     UnmatchedKey of(Census.Entry entry, DeadLetter sample, boolean showsSample) {
@@ -82,14 +87,16 @@ final class Diagnosis {
                 Instant.ofEpochMilli(entry.last),
                 entry.suggestion,
                 entry.isResolvable,
-                sample.detail(),
+                entry.isResolvable && Passage.isRefusal(entry.reason)
+                        ? "What kept this reading out has been mended; replay it."
+                        : sample.detail(),
                 showsSample ? json(sample.origin()) : null);
     }
 
     private @Nullable String json(Origin record) {
         try {
             Row row = record.topic().equals(plan.job().stream().topic())
-                    ? readings.decode(record.key(), record.value())
+                    ? readings.decode(record.partition(), record.offset(), record.key(), record.value())
                     : null;
             if (row == null || row.bytes().length > LONGEST_SAMPLE) {
                 return null;

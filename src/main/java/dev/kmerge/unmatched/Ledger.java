@@ -11,10 +11,7 @@ import dev.kmerge.codec.Output;
 import dev.kmerge.join.Stored;
 import dev.kmerge.problem.Failure;
 import dev.kmerge.spec.Job;
-import it.unimi.dsi.fastutil.longs.Long2LongOpenHashMap;
-import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.List;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.IsolationLevel;
@@ -31,8 +28,7 @@ final class Ledger implements AutoCloseable {
     private final Cluster cluster;
     private final String topic;
     private final byte[] topicId;
-    // For each partition, a bit for each offset, in words of 64.
-    private final List<Long2LongOpenHashMap> replayed = new ArrayList<>();
+    private final OffsetSet replayed = new OffsetSet();
     private @Nullable TopicReader reader;
     private long size;
 
@@ -48,7 +44,7 @@ final class Ledger implements AutoCloseable {
     /** Reads the new entries, and returns whether there were any. */
     boolean catchUp(IsolationLevel endsAs) {
         long before = size;
-        if (reader == null && cluster.find(topic).isPresent()) {
+        if (reader == null && cluster.topics().find(topic).isPresent()) {
             reader = new TopicReader(cluster, topic);
         }
         if (reader != null) {
@@ -65,12 +61,7 @@ final class Ledger implements AutoCloseable {
             Stored.requireKnown(new Input(entry.value(), 0).readByte());
             Input key = new Input(requireNonNullElse(entry.key(), ENTRY), 0);
             if (Arrays.equals(key.readFixed(topicId.length), topicId)) {
-                int partition = key.readInt();
-                long offset = key.readLong();
-                while (replayed.size() <= partition) {
-                    replayed.add(new Long2LongOpenHashMap());
-                }
-                replayed.get(partition).mergeLong(offset >> 6, 1L << offset, (old, bit) -> old | bit);
+                replayed.add(key.readInt(), key.readLong());
                 size++;
             }
         } catch (BadRecord e) {
@@ -79,7 +70,7 @@ final class Ledger implements AutoCloseable {
     }
 
     boolean has(int partition, long offset) {
-        return partition < replayed.size() && (replayed.get(partition).get(offset >> 6) & (1L << offset)) != 0;
+        return replayed.contains(partition, offset);
     }
 
     /** The record that enters a letter. */

@@ -52,7 +52,7 @@ final class LetterReader implements AutoCloseable {
 
     private @Nullable Row decode(ConsumerRecord<byte[], byte[]> record) {
         try {
-            return decoder.decode(null, record.value());
+            return decoder.decode(record.partition(), record.offset(), null, record.value());
         } catch (BadRecord e) {
             return null;
         }

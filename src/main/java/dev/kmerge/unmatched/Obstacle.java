@@ -1,7 +1,6 @@
 package dev.kmerge.unmatched;
 
 import dev.kmerge.join.DeadLetter;
-import dev.kmerge.join.Reason;
 import dev.kmerge.plan.Plan;
 import dev.kmerge.spec.Join;
 import java.util.List;
@@ -32,7 +31,7 @@ final class Obstacle {
     static @Nullable String toRepeating(Plan plan, DeadLetter letter) {
         int missedAt = Passage.joinOf(plan, letter.join());
         // These two can befall one row of a join while its others go out.
-        boolean isOfOneRow = letter.reason() == Reason.TOO_LARGE || letter.reason() == Reason.BAD_RECORD;
+        boolean isOfOneRow = Passage.isRefusal(letter.reason());
         for (int i = 0; i < (isOfOneRow ? missedAt + 1 : missedAt); i++) {
             Join join = plan.joins().get(i).spec();
             if (mayGiveSeveralRows(join)) {

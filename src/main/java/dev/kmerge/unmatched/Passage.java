@@ -8,8 +8,13 @@ import java.util.BitSet;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The joins at which a reading found its partners, as its dead letters tell. */
-record Passage(BitSet matched) {
+/**
+ * How far a reading came, as its dead letters tell.
+ *
+ * @param matched the joins at which it found its partners
+ * @param isRefused whether it could not be read, carried or written, so that it lacks even the row of a miss
+ */
+record Passage(BitSet matched, boolean isRefused) {
 
     /** The letters are all those of one reading. */
     static Passage of(Plan plan, List<DeadLetter> letters) {
@@ -26,7 +31,11 @@ record Passage(BitSet matched) {
             }
         }
         missed.flip(0, count);
-        return new Passage(missed);
+        return new Passage(missed, letters.stream().map(DeadLetter::reason).anyMatch(Passage::isRefusal));
+    }
+
+    static boolean isRefusal(Reason reason) {
+        return reason == Reason.BAD_RECORD || reason == Reason.TOO_LARGE;
     }
 
     /** The position of the join with this name; -1 where there is none. */
@@ -45,9 +54,9 @@ record Passage(BitSet matched) {
         };
     }
 
-    /** Whether it matches wherever {@code before} did, and somewhere else too. */
+    /** Whether it matches wherever {@code before} did, and somewhere else too or without being refused. */
     boolean improvesOn(Passage before) {
-        return matched.cardinality() > before.matched.cardinality()
+        return (matched.cardinality() > before.matched.cardinality() || (before.isRefused && !isRefused))
                 && before.matched.stream().allMatch(matched::get);
     }
 }

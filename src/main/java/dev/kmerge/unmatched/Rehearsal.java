@@ -1,25 +1,23 @@
 package dev.kmerge.unmatched;
 
+import dev.kmerge.admin.TopicLimits;
 import dev.kmerge.codec.Formats;
 import dev.kmerge.codec.Output;
 import dev.kmerge.codec.RowEncoder;
 import dev.kmerge.codec.Shape;
 import dev.kmerge.join.DeadLetter;
-import dev.kmerge.join.Indexer;
+import dev.kmerge.join.LocalIndexer;
 import dev.kmerge.join.Origin;
 import dev.kmerge.join.Outlet;
 import dev.kmerge.join.Parcel;
 import dev.kmerge.join.Pipeline;
 import dev.kmerge.join.SortedStore;
 import dev.kmerge.join.Table;
-import dev.kmerge.join.TableReader;
 import dev.kmerge.join.Tally;
 import dev.kmerge.join.Task;
 import dev.kmerge.plan.Plan;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Queue;
 import org.jspecify.annotations.Nullable;
 
 /** The whole job as one task that writes nothing: it is given the tables, and tells what would become of a reading. */
@@ -29,48 +27,34 @@ final class Rehearsal implements AutoCloseable {
 
     private final Plan plan;
     private final Formats formats;
-    private final int largestRow;
+    private final TopicLimits output;
     private final RowEncoder encoder;
     private final Outlet outlet = new Loop();
     private final Tally tally;
     private final ScratchStore identities = new ScratchStore();
-    private final Indexer indexer;
-    private final List<TableReader> readers = new ArrayList<>();
+    private final LocalIndexer indexer;
     private final List<TableCopy> tables;
-    private final Queue<byte[]> changes = new ArrayDeque<>();
+
     private final List<DeadLetter> letters = new ArrayList<>();
     private @Nullable Pipeline pipeline;
 
-    /** @param largestRow the output's {@code max.message.bytes} */
-    Rehearsal(Plan plan, Formats formats, int largestRow) {
+    Rehearsal(Plan plan, Formats formats, TopicLimits output) {
         this.plan = plan;
         this.formats = formats;
-        this.largestRow = largestRow;
+        this.output = output;
         encoder = formats.trialEncoder(plan.job().output());
         tally = new Tally(plan.job());
-        indexer = new Indexer(plan, formats, 0, identities, outlet);
         tables = plan.joins().stream().map(TableCopy::new).toList();
-        for (int join = 0; join < tables.size(); join++) {
-            readers.add(new TableReader(plan, join, formats, outlet, tally));
-        }
+        indexer = new LocalIndexer(plan, formats, identities, outlet, Integer.MAX_VALUE);
     }
 
     TableCopy table(int join) {
         return tables.get(join);
     }
 
-    /** Takes a record of a table topic. */
-    void learn(Origin record) {
-        for (int join = 0; join < readers.size(); join++) {
-            if (plan.joins().get(join).spec().table().topic().equals(record.topic())) {
-                readers.get(join).accept(record);
-                readers.get(join).flush();
-            }
-        }
-        while (!changes.isEmpty()) {
-            indexer.receive(changes.remove());
-        }
-        letters.clear();
+    /** What takes the tables' rows. */
+    LocalIndexer indexer() {
+        return indexer;
     }
 
     /** How far the reading would come now. */
@@ -126,9 +110,14 @@ final class Rehearsal implements AutoCloseable {
         }
 
         @Override
+        public @Nullable String refusal(Origin origin) {
+            return output.refusal(origin, System.currentTimeMillis());
+        }
+
+        @Override
         public boolean row(Origin origin, Shape shape, Output row, boolean isTraced) {
             int around = ROW_OVERHEAD + origin.topic().length() + origin.sizeWithoutValue();
-            return around + encoder.encode(shape, row).length <= largestRow;
+            return around + encoder.encode(shape, row).length <= output.largestRecord();
         }
 
         @Override
@@ -143,7 +132,7 @@ final class Rehearsal implements AutoCloseable {
 
         @Override
         public void change(int partition, byte[] pack) {
-            changes.add(pack);
+            throw new IllegalStateException("A rehearsal drops no versions.");
         }
 
         @Override

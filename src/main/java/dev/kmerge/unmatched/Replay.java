@@ -7,6 +7,7 @@ import dev.kmerge.admin.Cluster;
 import dev.kmerge.admin.Deployment;
 import dev.kmerge.admin.JobTopics;
 import dev.kmerge.admin.Limits;
+import dev.kmerge.admin.Meta;
 import dev.kmerge.codec.Formats;
 import dev.kmerge.join.DeadLetter;
 import dev.kmerge.join.Origin;
@@ -89,17 +90,17 @@ public final class Replay {
     /** A dry run writes nothing, and counts as queued what would be. */
     public static Result run(Plan plan, Formats formats, Cluster cluster, Selection selection, boolean isDryRun) {
         Job job = plan.job();
-        Optional<TopicDescription> unmatched = cluster.find(job.unmatched().topic());
+        Optional<TopicDescription> unmatched =
+                cluster.topics().find(job.unmatched().topic());
         if (unmatched.isEmpty()) {
             return nothing(0);
-        } else if (cluster.find(new JobTopics(job).meta()).isEmpty()) {
+        } else if (cluster.topics().find(new JobTopics(job).meta()).isEmpty()) {
             throw new Failure("The job '" + job.name() + "' has never run at " + cluster.address()
                     + ", so the dead letters in '" + job.unmatched().topic() + "' are another job's.");
         }
-        Limits limits = isDryRun
-                ? null
-                : Deployment.prepare(cluster, plan, formats.shapes()).limits();
-        try (CurrentTables tables = new CurrentTables(plan, formats, cluster);
+        Limits limits = isDryRun ? null : new Deployment(cluster, plan, formats).limits();
+        Meta meta = Meta.consult(cluster, job, formats);
+        try (CurrentTables tables = new CurrentTables(plan, formats, cluster, meta);
                 Ledger ledger = new Ledger(job, cluster, unmatched.get().topicId());
                 LetterReader reader = new LetterReader(job, formats, cluster, ledger, null);
                 LettersByReading letters = new LettersByReading(formats.shapes())) {

@@ -3,6 +3,7 @@ package dev.kmerge.unmatched;
 import com.google.common.base.Stopwatch;
 import com.google.common.base.Throwables;
 import dev.kmerge.admin.Cluster;
+import dev.kmerge.admin.HangingTransactions;
 import dev.kmerge.admin.JobTopics;
 import dev.kmerge.admin.Limits;
 import dev.kmerge.join.Origin;
@@ -33,6 +34,8 @@ final class ReplayQueue implements AutoCloseable {
 
     private final Producer<byte[], byte[]> producer;
     private final Ledger ledger;
+    private final HangingTransactions hanging;
+    private final String transactionalId;
     private final String shuffle;
     private final int partitions;
     private final Runnable onCommit;
@@ -47,9 +50,11 @@ final class ReplayQueue implements AutoCloseable {
         this.partitions = partitions;
         this.onCommit = onCommit;
         shuffle = topics.shuffle();
+        hanging = new HangingTransactions(cluster, topics);
+        transactionalId = topics.replayId();
         producer = cluster.producer(Map.of(
                 "transactional.id",
-                topics.prefix() + "replay",
+                transactionalId,
                 "enable.idempotence",
                 true,
                 "acks",
@@ -62,7 +67,9 @@ final class ReplayQueue implements AutoCloseable {
 
     /** From here on the ledger is complete, and no other replay can add to it. */
     void takeOver() {
+        hanging.endBeforeWriting(transactionalId);
         producer.initTransactions();
+        hanging.endBeforeWriting(transactionalId);
         ledger.catchUp(IsolationLevel.READ_UNCOMMITTED);
     }
 

@@ -19,14 +19,14 @@ import org.rocksdb.RocksIterator;
 import org.rocksdb.WriteOptions;
 
 /** A store that lasts until it is closed: on the heap while it is small, then in a temporary folder. */
-final class ScratchStore implements SortedStore, AutoCloseable {
+public final class ScratchStore implements SortedStore, AutoCloseable {
     private static final int HEAP_BYTES = 8 << 20;
     private static final int ENTRY_OVERHEAD = 80;
 
     private SortedStore entries = new MemoryStore();
     private long room;
 
-    ScratchStore() {
+    public ScratchStore() {
         this(HEAP_BYTES);
     }
 

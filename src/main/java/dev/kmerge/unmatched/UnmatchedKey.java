@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
  * The dead letters of one join, key and reason.
  *
  * @param suggestion the table key that was probably meant
- * @param resolvable whether the sample would match now
+ * @param resolvable whether the sample would match now or, where it was refused, would now be taken
  * @param detail the sample's sentence
  * @param sample one of the records as JSON text; null where it cannot be read, or was not asked for
  */

@@ -1,8 +1,11 @@
 package dev.kmerge.unmatched;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.collect.Maps;
 import dev.kmerge.admin.Cluster;
 import dev.kmerge.admin.JobTopics;
+import dev.kmerge.admin.Meta;
 import dev.kmerge.codec.Formats;
 import dev.kmerge.plan.Plan;
 import java.time.Instant;
@@ -48,6 +51,7 @@ public final class UnmatchedKeys implements AutoCloseable {
     private Map<TopicPartition, Long> starts = Map.of();
     private Diagnosis diagnosis;
     private Census census;
+    private @Nullable Meta meta;
     private @Nullable Ledger ledger;
     private @Nullable LetterReader letters;
     private @Nullable CurrentTables tables;
@@ -103,12 +107,13 @@ public final class UnmatchedKeys implements AutoCloseable {
     private void readLetters() {
         JobTopics names = new JobTopics(plan.job());
         String unmatched = plan.job().unmatched().topic();
-        Map<String, TopicDescription> topics =
-                cluster.describe(Stream.concat(Stream.of(unmatched, names.replayed()), names.tables().stream())
+        Map<String, TopicDescription> topics = cluster.topics()
+                .describe(Stream.concat(Stream.of(unmatched, names.replayed(), names.index(0)), names.tables().stream())
                         .toList());
         Map<String, String> seen = Map.copyOf(Maps.transformValues(
                 topics, topic -> topic.topicId() + "/" + topic.partitions().size()));
         if (!seen.equals(topicsSeen)) {
+            meta = Meta.consult(cluster, plan.job(), formats);
             close();
             topicsSeen = seen;
         }
@@ -119,8 +124,9 @@ public final class UnmatchedKeys implements AutoCloseable {
         if (ledger == null) {
             ledger = new Ledger(plan.job(), cluster, topic.topicId());
         }
-        Map<TopicPartition, Long> startsNow =
-                cluster.offsets(cluster.partitions(unmatched), OffsetSpec.earliest(), IsolationLevel.READ_UNCOMMITTED);
+        Map<TopicPartition, Long> startsNow = cluster.topics()
+                .offsets(
+                        cluster.topics().partitions(unmatched), OffsetSpec.earliest(), IsolationLevel.READ_UNCOMMITTED);
         // Counts and times cannot be taken back, so letters that are replayed or expire mean counting again.
         if (ledger.catchUp(IsolationLevel.READ_COMMITTED) || !startsNow.equals(starts)) {
             forgetLetters();
@@ -131,7 +137,7 @@ public final class UnmatchedKeys implements AutoCloseable {
         }
         letters.readToEnd(IsolationLevel.READ_COMMITTED, letter -> {
             if (tables == null) {
-                tables = new CurrentTables(plan, formats, cluster);
+                tables = new CurrentTables(plan, formats, cluster, requireNonNull(meta));
             }
             census.add(letter);
         });

@@ -17,7 +17,8 @@ public final class WriteOff {
     private WriteOff() {}
 
     public static void run(Job job, Formats formats, Cluster cluster) {
-        Optional<TopicDescription> unmatched = cluster.find(job.unmatched().topic());
+        Optional<TopicDescription> unmatched =
+                cluster.topics().find(job.unmatched().topic());
         if (unmatched.isEmpty()) {
             return;
         }

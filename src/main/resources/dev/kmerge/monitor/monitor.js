@@ -122,7 +122,7 @@ function showKey(row, miss, namesJoins, now) {
       el('span', 'number', whole(miss.count)),
       ago('first', miss.firstSeen),
       ago('last', miss.lastSeen),
-      el('span', 'advice', miss.resolvable ? tag('would match: replay it', 'good')
+      el('span', 'advice', miss.resolvable ? tag(`would ${miss.reason === 'bad_record' ? 'be joined' : 'match'}: replay it`, 'good')
           : miss.suggestion != null ? ['did you mean ', keyText(miss.suggestion), '?'] : el('span', 'quiet', 'still misses')));
   fill(row.lastChild,
       item('Why it missed', el('span', '', miss.detail)),

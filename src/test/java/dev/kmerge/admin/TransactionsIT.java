@@ -25,7 +25,7 @@ class TransactionsIT {
                 Cluster hasty = cluster(broker, "0");
                 Producer<byte[], byte[]> own = patient.producer(Map.of("transactional.id", "job" + PROCESS));
                 Producer<byte[], byte[]> other = patient.producer(Map.of("transactional.id", "job-2" + PROCESS))) {
-            patient.createMissing(List.of(new NewTopic("out", 1, (short) 1)));
+            patient.topics().createMissing(List.of(new NewTopic("out", 1, (short) 1)));
             for (Producer<byte[], byte[]> producer : List.of(own, other)) {
                 producer.initTransactions();
                 producer.beginTransaction();

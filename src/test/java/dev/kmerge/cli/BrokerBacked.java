@@ -13,13 +13,13 @@ import org.junit.jupiter.api.io.TempDir;
 /** Gives each test a job of its own, on one broker for the class. */
 @Timeout(300)
 abstract class BrokerBacked {
-    private static EmbeddedBroker broker;
+    static EmbeddedBroker broker;
 
     OnBroker job;
 
     @BeforeAll
     static void startBroker(@TempDir Path data) {
-        broker = EmbeddedBroker.start(0, data);
+        broker = EmbeddedBroker.start(0, data, Map.of("log.cleaner.backoff.ms", "200"));
     }
 
     @AfterAll

@@ -68,7 +68,8 @@ class ChangeIT extends BrokerBacked {
                 .admin()
                 .createPartitions(Map.of(job.topic("readings"), NewPartitions.increaseTo(5)))
                 .all());
-        OnBroker.until(() -> job.cluster.partitions(job.topic("readings")).size() == 5);
+        OnBroker.until(
+                () -> job.cluster.topics().partitions(job.topic("readings")).size() == 5);
 
         assertThat(job.command("reset", "--dry-run").err()).contains("Would keep 3 waiting readings");
         assertThat(job.command("run").failure(1)).contains("partition count was '3' and is now '5'");
@@ -98,8 +99,11 @@ class ChangeIT extends BrokerBacked {
 
     @Test
     void aResetFromTheStartKeepsAHeldReadingThatCompactionHasRemoved() {
-        job.cluster.createMissing(List.of(new NewTopic(job.topic("readings"), 3, (short) 1)
-                .configs(Map.of("cleanup.policy", "compact", "segment.ms", "1", "min.cleanable.dirty.ratio", "0"))));
+        job.cluster
+                .topics()
+                .createMissing(List.of(new NewTopic(job.topic("readings"), 3, (short) 1)
+                        .configs(Map.of(
+                                "cleanup.policy", "compact", "segment.ms", "1", "min.cleanable.dirty.ratio", "0"))));
         job.merge("on: station, wait: 10m");
         job.send("stations", "'known', 'low'");
         try (Kmerge copy = job.start()) {
@@ -128,7 +132,7 @@ class ChangeIT extends BrokerBacked {
             job.send("readings", "'a', 1");
             OnBroker.until(() -> !job.rows().isEmpty());
 
-            job.cluster.delete(List.of(job.topic("stations")));
+            job.cluster.topics().delete(List.of(job.topic("stations")));
             job.create("stations", 6);
             assertThatThrownBy(() -> copy.watch(Duration.ofMinutes(1)))
                     .hasMessageMatching("(?s).*(made again.*kmerge reset|does not exist).*");

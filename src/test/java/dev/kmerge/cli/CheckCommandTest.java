@@ -6,9 +6,11 @@ import dev.kmerge.testing.Topologies;
 import java.nio.file.Path;
 import org.apache.avro.Schema;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class CheckCommandTest {
     @TempDir
@@ -92,5 +94,13 @@ class CheckCommandTest {
                 .containsExactly("a", "k", "name_x", "c?", "name_y?", "source");
         assertThat(output.getField("source").schema().getEnumSymbols())
                 .containsExactlyInAnyOrder("both", "left_only", "right_only");
+    }
+
+    @ParameterizedTest
+    @Timeout(20)
+    @ValueSource(strings = {"&o {topic: o, <<: *o}", "&o {topic: o, <<: [{<<: *o}]}", "&o [*o]"})
+    void aValueThatContainsItselfIsRefused(String output, @TempDir Path own) {
+        Path file = Topologies.save(own.resolve("t.yaml"), "name: x\noutput: " + output + "\n");
+        assertThat(Outcome.of("check", file).failure(2)).contains("t.yaml:2", "'*o' stands inside");
     }
 }

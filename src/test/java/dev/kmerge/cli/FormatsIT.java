@@ -62,7 +62,7 @@ class FormatsIT {
 
     /** Keys and values in turn, with ' for ". */
     private void send(String topic, String... texts) {
-        cluster.createMissing(List.of(new NewTopic(topic, 1, (short) 1)));
+        cluster.topics().createMissing(List.of(new NewTopic(topic, 1, (short) 1)));
         List<byte[]> bytes = Stream.of(texts)
                 .map(text -> text.replace('\'', '"').getBytes(UTF_8))
                 .toList();

@@ -78,7 +78,7 @@ class LoadAndDumpIT {
     void jsonThatIsNoObjectIsReportedAndTheRestIsPrinted() {
         try (Cluster cluster = cluster();
                 Producer<byte[], byte[]> producer = cluster.producer(Map.of())) {
-            cluster.createMissing(List.of(new NewTopic("odd", 1, (short) 1)));
+            cluster.topics().createMissing(List.of(new NewTopic("odd", 1, (short) 1)));
             for (String value : List.of("null", "", "[1]", "{\"a\":1}")) {
                 cluster.await(producer.send(new ProducerRecord<>("odd", value.getBytes(UTF_8))));
             }
@@ -135,7 +135,7 @@ class LoadAndDumpIT {
         kmerge("load", "c", file).lines();
         assertThat(keysOf("c")).hasSize(4).doesNotHaveDuplicates();
         try (Cluster cluster = cluster()) {
-            assertThat(cluster.partitions("c")).hasSize(3);
+            assertThat(cluster.topics().partitions("c")).hasSize(3);
         }
     }
 

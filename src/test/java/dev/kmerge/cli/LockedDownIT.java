@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.common.base.CaseFormat;
 import com.google.common.base.Splitter;
 import dev.kmerge.admin.Cluster;
-import dev.kmerge.admin.JobTopics;
 import dev.kmerge.admin.Progress;
 import dev.kmerge.broker.EmbeddedBroker;
 import dev.kmerge.codec.Formats;
@@ -63,7 +62,7 @@ class LockedDownIT {
             List<String> script =
                     Outcome.of("check", job.file(), "--print-topics").lines();
             List<String> acls = script.stream()
-                    .filter(line -> line.startsWith("kafka-acls.sh"))
+                    .filter(line -> line.startsWith("kafka-acls.sh") && !line.contains("Create"))
                     .toList();
 
             String said = job.commandAs(user, "run").failure(1);
@@ -74,16 +73,22 @@ class LockedDownIT {
             acls.forEach(line -> grant(job.cluster, line));
             OnBroker.until(() -> !job.commandAs(user, "run").failure(1).contains("the ACL"));
             assertThat(job.commandAs(user, "run").failure(1).lines().filter(line -> line.contains("may not create")))
-                    .hasSize(9);
+                    .hasSize(10);
 
             script.stream()
                     .filter(line -> line.startsWith("kafka-topics.sh"))
                     .forEach(line -> create(job.cluster, line));
             assertThat(job.commandAs(user, "run").lines()).isEmpty();
             assertThat(job.rows()).containsExactlyInAnyOrder("a 1 z", "b 2 null");
+            assertThat(job.commandAs(user, "reset").failure(1)).contains("Cannot create");
+            grant(job.cluster, script.getLast());
+            OnBroker.until(() -> job.commandAs(user, "reset").code() == 0);
+            job.send("readings", "'a', 3");
+            assertThat(job.commandAs(user, "run").lines()).isEmpty();
+            assertThat(job.rows()).containsExactlyInAnyOrder("a 1 z", "b 2 null", "a 3 z");
             try (Cluster asJob = new Cluster(user)) {
                 Job spec = Plan.read(job.file(), new Formats(Map.of())).job();
-                new Progress(asJob, spec).purge(List.of(new JobTopics(spec).changes()));
+                new Progress(asJob, spec).purge();
             }
         }
     }
@@ -119,10 +124,11 @@ class LockedDownIT {
         String line = command.replace("$PARTITIONS", "3").replace("$RETENTION_MS", "-1");
         Map<String, String> settings =
                 Splitter.on(' ').withKeyValueSeparator('=').split(String.join(" ", values(line, "config")));
-        cluster.createMissing(List.of(new NewTopic(
-                        values(line, "topic").get(0),
-                        Integer.parseInt(values(line, "partitions").get(0)),
-                        (short) 1)
-                .configs(settings)));
+        cluster.topics()
+                .createMissing(List.of(new NewTopic(
+                                values(line, "topic").get(0),
+                                Integer.parseInt(values(line, "partitions").get(0)),
+                                (short) 1)
+                        .configs(settings)));
     }
 }

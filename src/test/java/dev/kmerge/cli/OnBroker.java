@@ -4,12 +4,16 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.kmerge.admin.Cluster;
+import dev.kmerge.admin.JobTopics;
 import dev.kmerge.admin.TopicReader;
 import dev.kmerge.api.Kmerge;
 import dev.kmerge.codec.Formats;
 import dev.kmerge.join.DeadLetter;
 import dev.kmerge.plan.Plan;
+import dev.kmerge.testing.Ageing;
 import dev.kmerge.testing.Topologies;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -44,7 +48,7 @@ final class OnBroker implements AutoCloseable {
     }
 
     void create(String topic, int partitions) {
-        cluster.createMissing(List.of(new NewTopic(topic(topic), partitions, (short) 1)));
+        cluster.topics().createMissing(List.of(new NewTopic(topic(topic), partitions, (short) 1)));
     }
 
     /** The usual readings and stations, on topics that this makes if they are missing. */
@@ -57,6 +61,34 @@ final class OnBroker implements AutoCloseable {
     void define(String stream, String... joins) {
         file = Topologies.write(folder, name, stream, joins);
         plan = Plan.read(file, new Formats(Map.of()));
+    }
+
+    /** Replaces some text in the topology file. */
+    void edit(String old, String replacement) throws IOException {
+        assertThat(Files.readString(file)).contains(old);
+        plan = Plan.read(
+                Topologies.save(file, Files.readString(file).replace(old, replacement)), new Formats(Map.of()));
+    }
+
+    void configure(String topic, Map<String, String> settings) {
+        Ageing.configure(cluster, topic(topic), settings);
+    }
+
+    void expire(String topic) {
+        Ageing.expire(cluster, topic(topic));
+    }
+
+    /** Writes to the table under a record key; a null row is a tombstone. */
+    void put(int partition, String key, String row) {
+        send(Stream.of(record("stations", partition, null, key, row)));
+    }
+
+    JobTopics topics() {
+        return new JobTopics(plan.job());
+    }
+
+    Path stateDir() {
+        return folder.resolve("state");
     }
 
     Path file() {
@@ -93,7 +125,7 @@ final class OnBroker implements AutoCloseable {
         args.addAll(List.of(more));
         properties.forEach((key, value) -> args.add("--command-property=" + key + "=" + value));
         if (verb.equals("run")) {
-            args.addAll(List.of("--until-end", "--state-dir", folder.resolve("state")));
+            args.addAll(List.of("--until-end", "--state-dir", stateDir()));
         }
         return Outcome.of(args.toArray());
     }
@@ -106,7 +138,7 @@ final class OnBroker implements AutoCloseable {
     }
 
     Kmerge start() {
-        Kmerge copy = Kmerge.start(file, cluster.properties(), folder.resolve("state"));
+        Kmerge copy = Kmerge.start(file, cluster.properties(), stateDir());
         until(copy::isReady);
         return copy;
     }

@@ -144,8 +144,10 @@ class RepairIT {
     @Test
     void repeatedReadingsAndLargeRowsAreLeftAlone() throws IOException {
         job.define("validate: '1:m'");
-        job.cluster.createMissing(
-                List.of(new NewTopic(job.topic("out"), 1, (short) 1).configs(Map.of("max.message.bytes", "2000"))));
+        job.cluster
+                .topics()
+                .createMissing(List.of(
+                        new NewTopic(job.topic("out"), 1, (short) 1).configs(Map.of("max.message.bytes", "2000"))));
         job.row("station", "coast");
         job.send("station", "ridge", "{'station':'ridge','zone':'" + "x".repeat(3000) + "'}");
         job.reading(0, "coast", "");
@@ -206,6 +208,7 @@ class RepairIT {
     private long ledgerEnd(IsolationLevel isolation) {
         TopicPartition ledger = new TopicPartition(job.topic("kmerge-replayed"), 0);
         return job.cluster
+                .topics()
                 .offsets(List.of(ledger), OffsetSpec.latest(), isolation)
                 .getOrDefault(ledger, 0L);
     }

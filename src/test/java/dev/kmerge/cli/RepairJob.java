@@ -41,9 +41,10 @@ final class RepairJob implements AutoCloseable {
         schema("readings", "n", "station", "owner");
         schema("station", "station", "zone");
         schema("owner", "owner", "phone");
-        cluster.createMissing(Stream.of("readings", "station", "owner")
-                .map(topic -> new NewTopic(topic(topic), 2, (short) 1))
-                .toList());
+        cluster.topics()
+                .createMissing(Stream.of("readings", "station", "owner")
+                        .map(topic -> new NewTopic(topic(topic), 2, (short) 1))
+                        .toList());
     }
 
     private void schema(String topic, String... columns) throws IOException {

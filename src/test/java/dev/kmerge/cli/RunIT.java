@@ -10,7 +10,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.apache.kafka.clients.admin.Config;
 import org.apache.kafka.clients.producer.Producer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -51,9 +50,9 @@ class RunIT extends BrokerBacked {
         job.send("readings", "'a', 0", "'b', 0", "'c', 0");
         assertThat(job.run()).contains("3 readings", "2 both, 1 left_only", "1 no_match");
         assertThat(job.rows()).containsExactlyInAnyOrder("a 0 second", "b 0 newer", "c 0 null");
-        Config dead = job.cluster.settingsOf(List.of(job.topic("dead"))).get(job.topic("dead"));
-        assertThat(dead.get("retention.ms").value())
-                .isEqualTo("" + Duration.ofDays(30).toMillis());
+        Map<String, String> dead =
+                job.cluster.topics().settingsOf(List.of(job.topic("dead"))).get(job.topic("dead"));
+        assertThat(dead.get("retention.ms")).isEqualTo("" + Duration.ofDays(30).toMillis());
     }
 
     @Test

@@ -91,7 +91,7 @@ class StoredFormatTest implements Outlet {
         pipeline = new Pipeline(new Task(plan, formats, 0, store("held"), tables, this, new Tally(plan.job()), false));
         assertThat(pipeline.waiting()).isEqualTo(2);
 
-        new Indexer(plan, formats, 0, store("rows"), this).receive(only("changes"));
+        new Indexer(plan, formats, 0, store("rows"), this, this).receive(only("changes"));
         pipeline.begin(1000);
         pipeline.receive(only("shuffle"));
         byte[] again = Topologies.encode(plan.stream().schema(), "'coast', 9, null");
@@ -114,7 +114,10 @@ class StoredFormatTest implements Outlet {
     void itsLayoutAndDeadLetterOpen(@TempDir Path folder) throws IOException {
         Layout stored = new ObjectMapper().readValue(store("meta").get("layout".getBytes(UTF_8)), Layout.class);
         Plan plan = Plan.read(topology(folder, ""), new Formats(Map.of()));
-        assertThat(Layout.of(plan, sources(plan))).isEqualTo(stored);
+        assertThat(Layout.of(plan, sources(plan)))
+                .usingRecursiveComparison()
+                .ignoringFields("format")
+                .isEqualTo(stored);
         DeadLetter letter = Topologies.letter(only("unmatched"));
         assertThat(letter.reason() + " " + letter.origin().place()).isEqualTo("null_key v1.readings/0/4");
     }

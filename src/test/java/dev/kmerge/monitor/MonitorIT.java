@@ -53,9 +53,10 @@ class MonitorIT {
 
     private RunningCopy start(String job, String validate) throws IOException {
         name = job;
-        cluster.createMissing(Stream.of("-readings", "-stations")
-                .map(topic -> new NewTopic(job + topic, 2, (short) 1))
-                .toList());
+        cluster.topics()
+                .createMissing(Stream.of("-readings", "-stations")
+                        .map(topic -> new NewTopic(job + topic, 2, (short) 1))
+                        .toList());
         Path file = Files.writeString(folder.resolve(job + ".yaml"), """
                 name: %1$s
                 stream: {topic: %1$s-readings, format: json, schema: '%2$s/reading.avsc'}

@@ -14,7 +14,7 @@ final class RunningCopy implements AutoCloseable {
 
     RunningCopy(Path topology, Cluster cluster, Path stateDir) {
         Formats formats = new Formats(Map.of());
-        run = JobRun.start(Plan.read(topology, formats), formats, cluster, stateDir, false);
+        run = JobRun.start(Plan.read(topology, formats), formats, cluster, JobRun.Options.continuous(stateDir));
         monitor.show(run, cluster, formats, "job.yaml");
     }
 

@@ -153,15 +153,16 @@ class SplicePropertyTest {
 
     /** A value without the names of its types, which may have changed. */
     private static Object plain(Object value) {
-        if (value instanceof GenericRecord record) {
-            return Collections.singletonList(plain(record.get(0)));
-        } else if (value instanceof Map<?, ?> map) {
-            return map.entrySet().stream()
-                    .collect(toMap(entry -> entry.getKey().toString(), entry -> plain(entry.getValue())));
-        } else if (value instanceof Collection<?> items) {
-            return items.stream().map(SplicePropertyTest::plain).toList();
-        }
-        return value instanceof ByteBuffer ? value : String.valueOf(value);
+        return switch (value) {
+            case GenericRecord record -> Collections.singletonList(plain(record.get(0)));
+            case Map<?, ?> map ->
+                map.entrySet().stream()
+                        .collect(toMap(entry -> entry.getKey().toString(), entry -> plain(entry.getValue())));
+            case Collection<?> items ->
+                items.stream().map(SplicePropertyTest::plain).toList();
+            case ByteBuffer bytes -> bytes;
+            case null, default -> String.valueOf(value);
+        };
     }
 
     private static byte[] encode(GenericRecord record) throws IOException {

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.common.collect.Iterators;
 import dev.kmerge.admin.JobTopics;
 import dev.kmerge.admin.Limits;
+import dev.kmerge.admin.TopicLimits;
 import dev.kmerge.broker.ScratchFolder;
 import dev.kmerge.codec.Formats;
 import dev.kmerge.join.DeadLetter;
@@ -35,6 +36,7 @@ final class Driven implements AfterEachCallback {
     private final ScratchFolder folder = ScratchFolder.create("test");
     private final List<TestRecord<byte[], byte[]>> records = new ArrayList<>();
     private final List<TestRecord<byte[], byte[]>> letters = new ArrayList<>();
+    TopicLimits output = TopicLimits.of(Map.of("max.message.bytes", "" + LARGEST));
     private Plan plan;
     private TopologyTestDriver driver;
     private Instant now = Instant.parse("2026-01-01T00:00:00Z");
@@ -51,12 +53,19 @@ final class Driven implements AfterEachCallback {
     void start(Host host, String stream, String... joins) {
         Formats formats = new Formats(Map.of());
         plan = Plan.read(Topologies.write(folder.path(), "t", stream, joins), formats);
-        Limits limits = new Limits(1, 1, LARGEST, LARGEST, 8 << 20);
+        Limits limits = new Limits(
+                1,
+                1,
+                output,
+                TopicLimits.of(Map.of("max.message.bytes", "" + LARGEST)),
+                8 << 20,
+                Long.MAX_VALUE,
+                Map.of());
         Properties settings = new Properties();
         settings.put("application.id", "t");
         settings.put("state.dir", folder.path().resolve("state").toString());
         driver = new TopologyTestDriver(
-                JobTopology.build(plan, formats, limits, new Tally(plan.job()), host), settings, now);
+                JobTopology.build(plan, formats, () -> limits, new Tally(plan.job()), host), settings, now);
     }
 
     Plan plan() {

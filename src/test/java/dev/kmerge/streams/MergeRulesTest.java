@@ -143,7 +143,7 @@ class MergeRulesTest {
         readings("late");
         job.advance("3s");
         stations("late");
-        shut.advance(0, (index, end) -> true);
+        shut.advance((index, end) -> true);
         job.advance("100ms");
         assertThat(job.rows()).containsExactly("late 0 z");
     }

@@ -15,11 +15,11 @@ class StalledTableTest {
     @RegisterExtension
     final Driven job = new Driven();
 
-    private Milestone newest = new Milestone(0, Map.of());
+    private Milestone newest = new Milestone(0, Map.of(), Map.of());
     private final Gate gate = new Gate(CompletableFuture.completedFuture(newest), () -> newest);
 
     private void start(String stream, String join) {
-        gate.advance(0, (index, end) -> true);
+        gate.advance((index, end) -> true);
         job.start(
                 new Host() {
                     @Override
@@ -33,7 +33,7 @@ class StalledTableTest {
 
     private void recover() {
         newest = Milestone.LAST;
-        gate.advance(0, (index, end) -> true);
+        gate.advance((index, end) -> true);
         job.advance("1s");
     }
 

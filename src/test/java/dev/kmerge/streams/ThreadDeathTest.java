@@ -11,17 +11,17 @@ import org.junit.jupiter.api.Test;
 class ThreadDeathTest {
     @Test
     void aTransactionThatTheBrokerGaveUpIsNoReasonToStop() {
-        assertThat(JobRun.isPassing(new StreamsException(new InvalidTxnStateException("timed out"))))
+        assertThat(StreamsClient.isPassing(new StreamsException(new InvalidTxnStateException("timed out"))))
                 .isTrue();
-        assertThat(JobRun.isPassing(new StreamsException(new NotLeaderOrFollowerException())))
+        assertThat(StreamsClient.isPassing(new StreamsException(new NotLeaderOrFollowerException())))
                 .isTrue();
     }
 
     @Test
     void aRefusalOrADefectIs() {
-        assertThat(JobRun.isPassing(new StreamsException(new TopicAuthorizationException("out"))))
+        assertThat(StreamsClient.isPassing(new StreamsException(new TopicAuthorizationException("out"))))
                 .isFalse();
-        assertThat(JobRun.isPassing(new StreamsException(new IllegalStateException())))
+        assertThat(StreamsClient.isPassing(new StreamsException(new IllegalStateException())))
                 .isFalse();
     }
 }

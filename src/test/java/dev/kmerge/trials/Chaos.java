@@ -6,13 +6,16 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.base.Stopwatch;
 import com.google.common.collect.ConcurrentHashMultiset;
 import com.google.common.collect.Iterables;
+import com.google.common.collect.Maps;
 import com.google.common.collect.Multiset;
 import com.google.common.collect.Multisets;
 import com.google.common.collect.Sets;
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
+import dev.kmerge.testing.Ageing;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -20,8 +23,11 @@ import java.util.NavigableMap;
 import java.util.Random;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLongArray;
 import java.util.stream.IntStream;
+import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.common.TopicPartition;
 
 /** One job under load, and the faults that befall it. */
@@ -33,7 +39,20 @@ final class Chaos implements AutoCloseable {
         FREEZE,
         BROKER_CRASH,
         REGISTRY_OUTAGE,
-        ADD_OR_REMOVE
+        ADD_OR_REMOVE,
+        OFFSETS_EXPIRE,
+        TOMBSTONE_COMPACTED,
+        STALE_DISK,
+        OPEN_TRANSACTION,
+        RESET;
+
+        boolean canBefall(ChaosJob job) {
+            return switch (this) {
+                case REGISTRY_OUTAGE -> job.usesRegistry();
+                case TOMBSTONE_COMPACTED -> job.steps.getFirst().table() == Topic.STATIONS;
+                default -> true;
+            };
+        }
     }
 
     /** Longer than the session, and than a transaction may stay open. */
@@ -48,6 +67,7 @@ final class Chaos implements AutoCloseable {
     private final NavigableMap<Integer, Jvm> copies = new TreeMap<>();
     private final Multiset<String> lines = ConcurrentHashMultiset.create();
     private final AtomicLongArray newestIds = new AtomicLongArray(Rig.PARTITIONS);
+    private final Set<Long> joinedIds = ConcurrentHashMap.newKeySet();
     private final List<Tail> tails;
 
     Chaos(Rig rig, ChaosJob job, long seed) throws Exception {
@@ -55,6 +75,10 @@ final class Chaos implements AutoCloseable {
         this.job = job;
         random = new Random(seed);
         job.define(rig);
+        Ageing.configure(rig.cluster, Topic.STATIONS.toString(), Ageing.COMPACTED_AT_ONCE);
+        // A disk that was put aside a few faults ago has then missed tombstones.
+        rig.properties.addAll(List.of(
+                "topic.delete.retention.ms=40000", "topic.segment.ms=5000", "topic.min.cleanable.dirty.ratio=0.2"));
         feed = new Feed(rig, job, seed);
         start(1);
         copies.put(0, rig.loadedCopy(0));
@@ -62,6 +86,7 @@ final class Chaos implements AutoCloseable {
                 new Tail(rig, "out", record -> {
                     JsonNode row = Reference.parse(record);
                     lines.add(Reference.lineOfRow(row));
+                    joinedIds.add(row.path("id").asLong());
                     newestIds.accumulateAndGet(
                             record.partition(), row.path("id").asLong(), Math::max);
                 }),
@@ -144,6 +169,15 @@ final class Chaos implements AutoCloseable {
                 Thread.sleep(3000 + random.nextInt(10_000));
                 rig.registry.failWith = 0;
             }
+            case OFFSETS_EXPIRE -> expireOffsets();
+            case TOMBSTONE_COMPACTED -> compactTombstone();
+            case STALE_DISK -> {
+                copies.get(victim).kill();
+                swapDisk(victim);
+                start(victim);
+            }
+            case OPEN_TRANSACTION -> holdTransactionOpen();
+            case RESET -> reset();
             case ADD_OR_REMOVE -> {
                 if (copies.size() == 2) {
                     start(Iterables.getOnlyElement(Sets.difference(Set.of(0, 1, 2), copies.keySet())));
@@ -159,6 +193,94 @@ final class Chaos implements AutoCloseable {
             }
         }
         return fault.name();
+    }
+
+    /** Half of the time the copies are only frozen, and come back to a group that no longer exists. */
+    private void expireOffsets() throws Exception {
+        if (random.nextBoolean()) {
+            whileAllAreDown(() -> Ageing.expireOffsets(rig.cluster, Rig.JOB));
+            return;
+        }
+        for (Jvm copy : copies.values()) {
+            copy.signal("STOP");
+        }
+        Ageing.expireOffsets(rig.cluster, Rig.JOB);
+        for (Jvm copy : copies.values()) {
+            copy.signal("CONT");
+        }
+    }
+
+    private void compactTombstone() throws Exception {
+        String station = "gone" + feed.nextId();
+        long reading = feed.addStation(station);
+        Rig.await("the row of reading " + reading, () -> {
+            superviseCopies();
+            return joinedIds.contains(reading);
+        });
+        whileAllAreDown(() -> {
+            feed.deleteStation(station);
+            Rig.await(
+                    "the compaction of " + station,
+                    () -> !Ageing.hasKey(rig.cluster, Topic.STATIONS.toString(), station));
+        });
+    }
+
+    /** Gives a stopped copy the disk that was put aside last time, and puts its own aside. */
+    private void swapDisk(int copy) throws IOException {
+        Path own = Files.createDirectories(rig.stateDir(copy));
+        Path aside = Files.createDirectories(own.resolveSibling("state-aside"));
+        Path moving = Files.move(own, own.resolveSibling("state-moving"));
+        Files.move(aside, own);
+        Files.move(moving, aside);
+    }
+
+    /** For longer than a reading waits, the rows that the feed writes are hidden behind it. */
+    private void holdTransactionOpen() throws Exception {
+        try (Producer<byte[], byte[]> other = rig.cluster.producer(Map.of("transactional.id", "upstream"))) {
+            other.initTransactions();
+            other.beginTransaction();
+            for (ChaosJob.Step step : job.steps) {
+                rig.cluster.await(other.send(step.table().record("aborted" + random.nextInt(10), new byte[1])));
+            }
+            Thread.sleep(3000 + random.nextInt(2000));
+            other.abortTransaction();
+        }
+    }
+
+    /** Retention first takes what the job has read of the tables that are not compacted. One reset in three is killed. */
+    private void reset() throws Exception {
+        whileAllAreDown(() -> {
+            Rig.await("an empty group", () -> !rig.progress.hasMembers());
+            Set<String> expiring = Set.of(Topic.CALIBRATIONS.toString(), Topic.REGIONS.toString());
+            Ageing.expire(
+                    rig.cluster,
+                    Maps.filterKeys(rig.progress.committed(), partition -> expiring.contains(partition.topic())));
+            if (random.nextInt(3) == 0) {
+                Jvm cutShort = rig.command("reset");
+                cutShort.process().waitFor(1500 + random.nextInt(3000), TimeUnit.MILLISECONDS);
+                cutShort.kill();
+            }
+            Jvm reset = rig.command("reset");
+            assertThat(reset.process().waitFor())
+                    .as("the exit code of %s", reset.log())
+                    .isZero();
+        });
+    }
+
+    private interface Action {
+        void run() throws Exception;
+    }
+
+    private void whileAllAreDown(Action action) throws Exception {
+        boolean isCrash = random.nextBoolean();
+        copies.values().stream().map(Jvm::process).forEach(isCrash ? Process::destroyForcibly : Process::destroy);
+        for (Jvm copy : copies.values()) {
+            copy.process().waitFor();
+        }
+        action.run();
+        for (int copy : List.copyOf(copies.keySet())) {
+            start(copy);
+        }
     }
 
     /** Stops the feed, compares all that came out with the reference, and returns how many records that is. */

@@ -42,9 +42,12 @@ class ChaosIT {
             while (done.size() < FAULTS) {
                 if (deck.isEmpty()) {
                     Stream.of(Chaos.Fault.values())
-                            .filter(fault -> fault != Chaos.Fault.REGISTRY_OUTAGE || job.usesRegistry())
+                            .filter(fault -> fault.canBefall(job))
                             .forEach(deck::add);
                     Collections.shuffle(deck, random);
+                    if (done.isEmpty()) { // so that the shortest run has one too
+                        Collections.swap(deck, 0, deck.indexOf(Chaos.Fault.BROKER_CRASH));
+                    }
                 }
                 if (done.isEmpty() || random.nextInt(3) > 0) { // the others hit a start or a rebalance
                     chaos.awaitWork();

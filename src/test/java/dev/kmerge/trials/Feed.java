@@ -4,9 +4,11 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executors;
@@ -25,6 +27,7 @@ import org.jspecify.annotations.Nullable;
  * the first reading that needs it, so there is one right answer whatever befalls the job.
  */
 final class Feed implements AutoCloseable {
+    private static final int ROUND_MS = Integer.getInteger("round", 150);
     private static final int REGIONS = 20;
     private static final int READINGS_A_ROUND = 30;
 
@@ -36,6 +39,7 @@ final class Feed implements AutoCloseable {
     private final ScheduledExecutorService thread = Executors.newSingleThreadScheduledExecutor();
     private final Future<?> feeding;
     private final AtomicLong nextId = new AtomicLong();
+    private final Set<String> deleted = new HashSet<>();
     private long round;
 
     Feed(Rig rig, ChaosJob job, long seed) {
@@ -47,7 +51,7 @@ final class Feed implements AutoCloseable {
             put(Topic.REGIONS, "R" + region, region);
         }
         LongStream.range(0, REGIONS).forEach(_ -> feedRound());
-        feeding = thread.scheduleWithFixedDelay(this::feedRound, 0, 150, TimeUnit.MILLISECONDS);
+        feeding = thread.scheduleWithFixedDelay(this::feedRound, 0, ROUND_MS, TimeUnit.MILLISECONDS);
     }
 
     /** From now on records carry schema ids that no copy has met. */
@@ -64,7 +68,22 @@ final class Feed implements AutoCloseable {
         return nextId.get();
     }
 
-    private void feedRound() {
+    /** Adds a station that no later reading asks for, and one reading of it, whose id it returns. */
+    synchronized long addStation(String station) {
+        put(Topic.STATIONS, station, "R1", round);
+        rig.producer.flush();
+        long id = nextId();
+        reference.readings.add(read(station, false).get());
+        return id;
+    }
+
+    /** Deletes such a station once its reading is joined. From then on, some readings ask for it again. */
+    synchronized void deleteStation(String station) {
+        rig.cluster.await(rig.producer.send(Topic.STATIONS.record(station, null)));
+        deleted.add(station);
+    }
+
+    private synchronized void feedRound() {
         round++;
         for (long station : List.of(round, 1 + random.nextLong(round))) { // a new row, and an old one again
             put(Topic.STATIONS, "S" + station, "R" + (station % REGIONS), station);
@@ -81,6 +100,10 @@ final class Feed implements AutoCloseable {
         rig.producer.flush();
         List<Supplier<Reference.Reading>> sent =
                 new ArrayList<>(List.of(read("S" + round, false), read(calibrated, false)));
+        deleted.stream()
+                .skip(random.nextInt(deleted.size() + 1))
+                .limit(1)
+                .forEach(station -> sent.add(read(station, false)));
         while (sent.size() < READINGS_A_ROUND) {
             int dice = random.nextInt(100);
             String station = (dice < 10 ? "unknown" : "S") + (1 + random.nextLong(round));
@@ -100,6 +123,7 @@ final class Feed implements AutoCloseable {
     private Supplier<Reference.Reading> read(@Nullable String station, boolean isCorrupt) {
         long id = nextId.getAndIncrement();
         long time = round;
+        boolean isStationGone = deleted.contains(station);
         byte[] value = Topic.READINGS.encode(id, station, time);
         Supplier<RecordMetadata> sent = send(
                 Topic.READINGS,
@@ -110,6 +134,7 @@ final class Feed implements AutoCloseable {
                 station,
                 time,
                 isCorrupt,
+                isStationGone,
                 "readings/" + sent.get().partition() + "/" + sent.get().offset());
     }
 

@@ -26,7 +26,8 @@ final class Reference {
     private static final ObjectMapper JSON = new ObjectMapper();
 
     /** A reading, and where it stands in its topic. */
-    record Reading(long id, @Nullable String station, long time, boolean isCorrupt, String place) {}
+    record Reading(
+            long id, @Nullable String station, long time, boolean isCorrupt, boolean isStationGone, String place) {}
 
     final List<Reading> readings = new ArrayList<>();
     /** The rows of the stations and the regions, by their key. */
@@ -47,7 +48,9 @@ final class Reference {
             row.put("station", reading.station());
             for (ChaosJob.Step step : job.steps) {
                 Object key = row.get(step.table() == Topic.REGIONS ? "region" : "station");
-                Map<String, Object> partner = key == null ? null : partner(step.table(), (String) key, reading.time());
+                boolean isGone = reading.isStationGone() && step.table() == Topic.STATIONS;
+                Map<String, Object> partner =
+                        key == null || isGone ? null : partner(step.table(), (String) key, reading.time());
                 if (partner != null) {
                     row.putAll(partner);
                     matched.add(partner);

@@ -64,6 +64,9 @@ final class Rig implements AutoCloseable {
     private final List<String> flags;
     private final int port = freePort();
     private final List<Jvm> started = new ArrayList<>();
+    /** Further Kafka properties for every copy and command. */
+    final List<String> properties = new ArrayList<>();
+
     private Jvm broker;
     Progress progress;
 
@@ -76,9 +79,11 @@ final class Rig implements AutoCloseable {
         for (Topic topic : Topic.values()) {
             Files.writeString(folder.resolve(topic + ".avsc"), topic.schema.toString());
         }
-        cluster.createMissing(Stream.of(Topic.values())
-                .map(topic -> new NewTopic(topic.toString(), topic == Topic.READINGS ? PARTITIONS : 2, (short) 1))
-                .toList());
+        cluster.topics()
+                .createMissing(Stream.of(Topic.values())
+                        .map(topic ->
+                                new NewTopic(topic.toString(), topic == Topic.READINGS ? PARTITIONS : 2, (short) 1))
+                        .toList());
     }
 
     static int freePort() throws IOException {
@@ -127,29 +132,29 @@ final class Rig implements AutoCloseable {
     }
 
     Jvm startCopy(int copy) throws IOException {
-        return start(
-                "copy-" + copy,
-                Main.class,
-                List.of(
-                        "run",
-                        folder.resolve("job.yaml").toString(),
-                        "--bootstrap-server=" + cluster.address(),
-                        "--schema-registry-url=" + registry.url(),
-                        "--state-dir=" + stateDir(copy),
-                        "--command-property=" + API_TIMEOUT + "=60000",
-                        "--http=off"));
+        return command("run", "copy-" + copy, "--state-dir=" + stateDir(copy), "--http=off");
     }
 
     /** Starts a command other than {@code run} on the job. */
     Jvm command(String name) throws IOException {
-        return start(
+        return command(name, name);
+    }
+
+    private Jvm command(String name, String logName, String... options) throws IOException {
+        List<String> arguments = new ArrayList<>(List.of(
                 name,
-                Main.class,
-                List.of(name, folder.resolve("job.yaml").toString(), "--bootstrap-server=" + cluster.address()));
+                folder.resolve("job.yaml").toString(),
+                "--bootstrap-server=" + cluster.address(),
+                "--schema-registry-url=" + registry.url(),
+                "--command-property=" + API_TIMEOUT + "=60000"));
+        properties.forEach(property -> arguments.add("--command-property=" + property));
+        arguments.addAll(List.of(options));
+        return start(logName, Main.class, arguments);
     }
 
     private Jvm start(String name, Class<?> main, List<String> arguments) throws IOException {
         List<String> all = new ArrayList<>(flags);
+        all.addAll(List.of("--enable-native-access=ALL-UNNAMED", "--sun-misc-unsafe-memory-access=allow"));
         all.add("-Dorg.slf4j.simpleLogger.defaultLogLevel=" + System.getProperty("log", "warn"));
         all.add("-Djava.io.tmpdir=" + folder); // a killed copy leaves RocksDB's library behind
         Jvm jvm = Jvm.start(folder.resolve("%03d-%s.log".formatted(started.size(), name)), all, main, arguments);
@@ -158,7 +163,7 @@ final class Rig implements AutoCloseable {
     }
 
     Map<TopicPartition, Long> streamEnds() {
-        return progress.ends(List.of("readings"), IsolationLevel.READ_COMMITTED);
+        return cluster.topics().ends(List.of("readings"), IsolationLevel.READ_COMMITTED);
     }
 
     /** How many readings the job has not committed yet. */
@@ -181,7 +186,7 @@ final class Rig implements AutoCloseable {
 
     /** Prints a finding beside the machine's load, which any time in it depends on. */
     @FormatMethod
-static void report(String format, Object... values) {
+    static void report(String format, Object... values) {
         System.out.printf(
                 Locale.ROOT,
                 "%tT %s (load %.1f)%n",

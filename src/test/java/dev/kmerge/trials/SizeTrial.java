@@ -149,8 +149,10 @@ class SizeTrial {
     @Test
     void anOversizedRowIsADeadLetter() throws Exception {
         define("how: inner");
-        rig.cluster.createMissing(
-                List.of(new NewTopic("out", 1, (short) 1).configs(Map.of("max.message.bytes", "500000"))));
+        rig.cluster
+                .topics()
+                .createMissing(
+                        List.of(new NewTopic("out", 1, (short) 1).configs(Map.of("max.message.bytes", "500000"))));
         send(2, row -> station("S" + row, "S" + row, "R".repeat(row == 0 ? 900_000 : 1)));
         send(200, id -> reading(id, "S" + id % 2));
         Jvm copy = loadedCopy("Loading a row of 900 kB");

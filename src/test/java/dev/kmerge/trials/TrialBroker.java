@@ -15,7 +15,11 @@ final class TrialBroker {
         EmbeddedBroker.start(
                 Integer.parseInt(arguments[0]),
                 Path.of(arguments[1]),
-                Map.of("transaction.abort.timed.out.transaction.cleanup.interval.ms", "10000"));
+                Map.of(
+                        "transaction.abort.timed.out.transaction.cleanup.interval.ms",
+                        "10000",
+                        "log.cleaner.backoff.ms",
+                        "1000"));
         System.out.println(READY);
         System.in.readAllBytes(); // ends with the trial, however that ends
         Runtime.getRuntime().halt(0);

@@ -131,10 +131,10 @@ public final class StreamsPeer<V> {
     private void markTablesAsRead() {
         try (Cluster cluster = new Cluster(Map.of("bootstrap.servers", brief.servers()))) {
             List<TopicPartition> partitions = brief.job().joins().stream()
-                    .flatMap(join -> cluster.partitions(join.table().topic()).stream())
+                    .flatMap(join -> cluster.topics().partitions(join.table().topic()).stream())
                     .toList();
             Map<TopicPartition, Long> ends =
-                    cluster.offsets(partitions, OffsetSpec.latest(), IsolationLevel.READ_COMMITTED);
+                    cluster.topics().offsets(partitions, OffsetSpec.latest(), IsolationLevel.READ_COMMITTED);
             cluster.await(cluster.admin()
                     .alterConsumerGroupOffsets(brief.job().name(), Maps.transformValues(ends, OffsetAndMetadata::new))
                     .all());

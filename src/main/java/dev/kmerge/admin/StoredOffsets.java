@@ -1,0 +1,45 @@
+package dev.kmerge.admin;
+
+import dev.kmerge.codec.Input;
+import dev.kmerge.codec.Output;
+import dev.kmerge.join.Stored;
+import java.util.HashMap;
+import java.util.Map;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.TopicPartition;
+
+/**
+ * The job's own copy of its group's offsets, which Kafka forgets once no copy has run for a week. Every transaction that
+ * commits offsets writes them here too.
+ */
+public final class StoredOffsets {
+    private StoredOffsets() {}
+
+    public static ProducerRecord<byte[], byte[]> record(JobTopics topics, TopicPartition partition, long offset) {
+        return new ProducerRecord<>(
+                topics.offsets(),
+                0,
+                new Output()
+                        .writeString(partition.topic())
+                        .writeLong(partition.partition())
+                        .toArray(),
+                Stored.begin(new Output()).writeLong(offset).toArray());
+    }
+
+    static Map<TopicPartition, Long> read(Cluster cluster, JobTopics topics) {
+        Map<TopicPartition, Long> offsets = new HashMap<>();
+        TopicReader.readAll(cluster, topics.offsets(), record -> {
+            Input key = new Input(record.key(), 0);
+            offsets.put(
+                    new TopicPartition(key.readString(), key.readInt()),
+                    Stored.open(record.value()).readLong());
+        });
+        return offsets;
+    }
+
+    static void write(Cluster cluster, JobTopics topics, Map<TopicPartition, Long> offsets) {
+        try (TopicWriter writer = new TopicWriter(cluster)) {
+            offsets.forEach((partition, offset) -> writer.write(record(topics, partition, offset)));
+        }
+    }
+}

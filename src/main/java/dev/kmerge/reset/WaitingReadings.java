@@ -1,0 +1,56 @@
+package dev.kmerge.reset;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.kmerge.admin.Cluster;
+import dev.kmerge.admin.GoneReadings;
+import dev.kmerge.admin.JobTopics;
+import dev.kmerge.admin.TopicReader;
+import dev.kmerge.join.Parcel;
+import dev.kmerge.join.ParcelPack;
+import dev.kmerge.join.Salvage;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import org.apache.kafka.common.TopicPartition;
+
+/** The readings that a stopped job has read, and has not yet joined. */
+final class WaitingReadings {
+    private final Cluster cluster;
+    private final JobTopics topics;
+    private final Map<TopicPartition, Long> positions;
+
+    WaitingReadings(Cluster cluster, JobTopics topics, Map<TopicPartition, Long> positions) {
+        this.cluster = cluster;
+        this.topics = topics;
+        this.positions = positions;
+    }
+
+    /** Gives the held readings and then those between tasks, which are younger, a pack at a time. */
+    void forEachPack(Consumer<List<Parcel>> each) {
+        String changelog = topics.changelog(JobTopics.HELD_STORE);
+        Map<Integer, Salvage> tasks = new HashMap<>();
+        TopicReader.readAll(
+                cluster,
+                changelog,
+                record -> tasks.computeIfAbsent(record.partition(), _ -> new Salvage())
+                        .note(record.offset(), record.key(), record.value()));
+        TopicReader.readAll(
+                cluster,
+                changelog,
+                record -> each.accept(requireNonNull(tasks.get(record.partition()))
+                        .take(record.offset(), record.key(), record.value())));
+        TopicReader.readFrom(
+                cluster, topics.shuffle(), positions, record -> each.accept(ParcelPack.unpack(record.value())));
+    }
+
+    /** Tells those that the stream no longer has. */
+    Predicate<Parcel> goneFromTheStream() {
+        GoneReadings gone = new GoneReadings();
+        forEachPack(parcels -> parcels.forEach(parcel -> gone.add(parcel.origin())));
+        gone.lookIn(cluster, topics.job().stream().topic());
+        return parcel -> gone.contains(parcel.origin());
+    }
+}
