@@ -20,6 +20,7 @@
       <outputDirectory>.</outputDirectory>
       <includes>
         <include>README.md</include>
+        <include>CHANGELOG.md</include>
         <include>topology/**</include>
         <include>schemas/**</include>
         <include>prometheus/**</include>

@@ -15,15 +15,12 @@ import dev.kmerge.spec.Format;
 import dev.kmerge.spec.Job;
 import dev.kmerge.spec.Source;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.producer.ProducerRecord;
-import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
@@ -102,22 +99,13 @@ public final class Meta implements Shapes.Archive {
 
     /** Takes in what others have written since. */
     public synchronized void refresh() {
-        Map<TopicPartition, Long> ends = cluster.topics()
-                .offsets(
-                        TopicAdmin.partitionsOf(
-                                cluster.topics().describe(List.of(topic)).values()),
-                        OffsetSpec.latest(),
-                        IsolationLevel.READ_UNCOMMITTED);
-        if (!ends.equals(readUpTo) && ends.values().stream().anyMatch(end -> end > 0)) {
-            TopicReader.readFrom(
-                    cluster,
-                    topic,
-                    readUpTo,
-                    record -> entries.compute(
-                            new String(record.key(), UTF_8),
-                            (_, _) -> record.value() == null ? null : new String(record.value(), UTF_8)));
-        }
-        readUpTo = ends;
+        readUpTo = TopicReader.readFrom(
+                cluster,
+                topic,
+                readUpTo,
+                record -> entries.compute(
+                        new String(record.key(), UTF_8),
+                        (_, _) -> record.value() == null ? null : new String(record.value(), UTF_8)));
     }
 
     /** Empty before the job's first start. */

@@ -76,11 +76,11 @@ public final class Progress {
         return positions;
     }
 
-    /** Sets these offsets, in the group and in the job's own copy. False, with nothing done, where a copy runs. */
+    /** Sets all the job's offsets, in the group and in its own copy. False, with nothing done, where a copy runs. */
     public boolean moveTo(Map<TopicPartition, Long> offsets) {
         boolean hasMoved = alter(offsets);
         if (hasMoved) {
-            StoredOffsets.write(cluster, topics, offsets);
+            StoredOffsets.replace(cluster, topics, offsets);
         }
         return hasMoved;
     }

@@ -1,10 +1,12 @@
 package dev.kmerge.admin;
 
+import com.google.common.collect.Sets;
 import dev.kmerge.codec.Input;
 import dev.kmerge.codec.Output;
 import dev.kmerge.join.Stored;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Set;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
 
@@ -37,8 +39,11 @@ public final class StoredOffsets {
         return offsets;
     }
 
-    static void write(Cluster cluster, JobTopics topics, Map<TopicPartition, Long> offsets) {
+    /** A partition that is left out starts from 0, should it come to exist again. */
+    static void replace(Cluster cluster, JobTopics topics, Map<TopicPartition, Long> offsets) {
+        Set<TopicPartition> others = Sets.difference(read(cluster, topics).keySet(), offsets.keySet());
         try (TopicWriter writer = new TopicWriter(cluster)) {
+            others.forEach(partition -> writer.write(record(topics, partition, 0)));
             offsets.forEach((partition, offset) -> writer.write(record(topics, partition, offset)));
         }
     }

@@ -37,18 +37,25 @@ public final class TopicReader implements AutoCloseable {
         readFrom(cluster, topic, Map.of(), each);
     }
 
-    /** As {@link #readAll}, from these offsets on. */
-    public static void readFrom(
+    /** As {@link #readAll}, from these offsets on. Returns the ends that it has reached. */
+    public static Map<TopicPartition, Long> readFrom(
             Cluster cluster,
             String topic,
             Map<TopicPartition, Long> offsets,
             Consumer<ConsumerRecord<byte[], byte[]>> each) {
-        if (cluster.topics().find(topic).isPresent()) {
+        Map<TopicPartition, Long> ends = cluster.topics()
+                .offsets(
+                        TopicAdmin.partitionsOf(
+                                cluster.topics().describe(List.of(topic)).values()),
+                        OffsetSpec.latest(),
+                        IsolationLevel.READ_UNCOMMITTED);
+        if (ends.entrySet().stream().anyMatch(end -> end.getValue() > offsets.getOrDefault(end.getKey(), 0L))) {
             try (TopicReader reader = new TopicReader(cluster, topic)) {
                 reader.seek(offsets);
-                reader.readToEnd(IsolationLevel.READ_UNCOMMITTED, each);
+                reader.readTo(ends, each);
             }
         }
+        return ends;
     }
 
     /** Returns once the transactions that are open in a topic now have ended. */

@@ -76,6 +76,11 @@ public record DeadLetter(
         return reason == Reason.DUPLICATE_KEY && detail.startsWith(REPEATED_READING);
     }
 
+    /** Whether the output refused the reading's record key or timestamp, which all its rows have. No other bad record has a key. */
+    public boolean isOfAllRows() {
+        return reason == Reason.BAD_RECORD && key != null;
+    }
+
     /** For a topic that would refuse this letter: the same without the value or, next, without all else that is long. */
     public Optional<DeadLetter> smaller() {
         boolean hasValue = origin.value() != null;

@@ -79,6 +79,14 @@ final class Emitter {
         return reading.with(partner, splice.output().trust(joined.toArray(), 0));
     }
 
+    /** Writes the row of a reading that has passed this join, which is the last. */
+    void finish(Reading reading) {
+        Row row = reading.row();
+        out.clear().writeFixed(row.bytes(), row.start(), row.bytes().length);
+        Side side = reading.missed(reading.partners().size() - 1) ? Side.LEFT_ONLY : Side.BOTH;
+        write(reading.origin(), null, side, row.shape(), reading.isTraced());
+    }
+
     Tally.Counts counts() {
         return counts;
     }

@@ -105,7 +105,10 @@ public final class Pipeline implements AutoCloseable {
     public void receive(byte[] pack) {
         for (Parcel parcel : ParcelPack.unpack(pack)) {
             Reading reading = open(parcel);
-            if (reading != null) {
+            if (reading != null && reading.partners().size() == stages.length) {
+                // A reset has removed the join at which it waited.
+                stages[stages.length - 1].emitter().finish(reading);
+            } else if (reading != null) {
                 stages[reading.partners().size()].offer(reading);
             }
         }
@@ -114,7 +117,7 @@ public final class Pipeline implements AutoCloseable {
     /** The reading in a parcel. One that is not decoded yet, or that today's joins cannot carry on, starts over instead. */
     @Nullable
     Reading open(Parcel parcel) {
-        if (parcel.source() != null && parcel.partners().size() < stages.length) {
+        if (parcel.source() != null && parcel.partners().size() <= stages.length) {
             try {
                 Row source = sources.row(parcel.shapeId(), parcel.source(), parcel.start());
                 Reading reading = new Reading(parcel.origin(), parcel.arrival(), source, List.of(), source);

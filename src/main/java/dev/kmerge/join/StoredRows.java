@@ -43,7 +43,7 @@ public final class StoredRows {
     }
 
     /** The Avro bytes in a value of the index, in whatever schema they were stored. */
-    static byte[] bytesOf(byte[] stored) {
+    public static byte[] bytesOf(byte[] stored) {
         Input in = Stored.open(stored);
         Written.read(in);
         in.readSortable();

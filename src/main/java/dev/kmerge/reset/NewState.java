@@ -3,6 +3,8 @@ package dev.kmerge.reset;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toSet;
 
+import com.dynatrace.hash4j.hashing.HashStream64;
+import com.dynatrace.hash4j.hashing.Hashing;
 import com.google.common.collect.Sets;
 import dev.kmerge.admin.Cluster;
 import dev.kmerge.admin.Deployment;
@@ -18,6 +20,8 @@ import dev.kmerge.join.ParcelPack;
 import dev.kmerge.plan.Plan;
 import dev.kmerge.spec.Source;
 import dev.kmerge.unmatched.StoredTables;
+import it.unimi.dsi.fastutil.longs.LongOpenHashSet;
+import it.unimi.dsi.fastutil.longs.LongSet;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
@@ -153,19 +157,33 @@ final class NewState implements AutoCloseable {
                 : (int) IntStream.range(0, plan.joins().size())
                         .takeWhile(join -> stored.agrees(join, wanted, join, Fact.TABLE))
                         .count();
+        LongSet sentBack = new LongOpenHashSet();
         long[] count = {0};
         waiting.forEachPack(parcels -> {
             ParcelPack pack = new ParcelPack();
-            parcels.stream().filter(isKept).forEach(parcel -> {
-                once.expect(parcel);
-                pack.add(parcel.after(sameJoins));
-                count[0]++;
-            });
+            for (Parcel parcel : parcels) {
+                Parcel carried = parcel.after(sameJoins);
+                // The rows that a later join made of one reading are one reading again.
+                if (isKept.test(parcel) && (parcel.partners().size() <= sameJoins || sentBack.add(hashOf(carried)))) {
+                    once.expect(parcel, carried.partners().size());
+                    pack.add(carried);
+                    count[0]++;
+                }
+            }
             if (pack.size() > 0) {
                 each.accept(new ProducerRecord<>(topics.shuffle(), 0, null, pack.take()));
             }
         });
         return count[0];
+    }
+
+    private static long hashOf(Parcel parcel) {
+        HashStream64 hash = Hashing.komihash5_0()
+                .hashStream()
+                .putString(parcel.origin().place())
+                .putLong(parcel.origin().timestamp());
+        parcel.partners().forEach(hash::putByteArray);
+        return hash.getAsLong();
     }
 
     @Override

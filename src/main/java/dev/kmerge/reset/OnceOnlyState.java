@@ -37,10 +37,11 @@ final class OnceOnlyState {
         this.wanted = wanted;
     }
 
-    /** Notes a reading that waits, and so will come to its join again. */
-    void expect(Parcel parcel) {
-        waitingAt(parcel.partners().size())
-                .add(parcel.origin().partition(), parcel.origin().offset());
+    /** Notes a reading that waits, and so will come again to the join where it does and to those from {@code firstJoin} on. */
+    void expect(Parcel parcel, int firstJoin) {
+        for (int join = firstJoin; join <= parcel.partners().size(); join++) {
+            waitingAt(join).add(parcel.origin().partition(), parcel.origin().offset());
+        }
     }
 
     private OffsetSet waitingAt(int storedJoin) {

@@ -7,10 +7,13 @@ import dev.kmerge.codec.Formats;
 import dev.kmerge.join.DeadLetter;
 import dev.kmerge.join.Indexer;
 import dev.kmerge.join.LocalIndexer;
+import dev.kmerge.join.Reason;
 import dev.kmerge.join.RowId;
 import dev.kmerge.join.SortedStore;
+import dev.kmerge.join.StoredRows;
 import dev.kmerge.join.Written;
 import dev.kmerge.plan.Plan;
+import dev.kmerge.spec.Join;
 import dev.kmerge.streams.Origins;
 import dev.kmerge.unmatched.OffsetSet;
 import dev.kmerge.unmatched.ScratchStore;
@@ -18,6 +21,7 @@ import dev.kmerge.unmatched.StoredTables;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.function.ToIntFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -57,14 +61,27 @@ final class TableRebuild implements AutoCloseable {
         for (int i = 0; i < plan.joins().size(); i++) {
             int join = i;
             stored.sourceOf(join).ifPresent(source -> {
+                Join spec = plan.joins().get(join).spec();
+                String table = spec.table().topic();
+                Map<TopicPartition, Long> ends = cluster.topics().ends(List.of(table), IsolationLevel.READ_UNCOMMITTED);
+                // A truncated log gives its offsets out again, and what stood at them would outrank the new records.
+                Predicate<Written> isTruncated = written ->
+                        written.offset() >= ends.getOrDefault(new TopicPartition(table, written.partition()), 0L);
                 OffsetSet readAnew = readTopic(join);
                 stored.forEachRow(source, row -> {
                     Written written = Written.of(row);
-                    if (!readAnew.contains(written.partition(), written.offset())) {
+                    if (isTruncated.test(written)) {
+                        lost.accept(new DeadLetter(
+                                Reason.BAD_RECORD,
+                                spec.name(),
+                                null,
+                                "The table's topic was truncated to before this record; write it again.",
+                                written.in(table, StoredRows.bytesOf(row))));
+                    } else if (!readAnew.contains(written.partition(), written.offset())) {
                         indexer.restore(join, row).ifPresent(lost);
                     }
                 });
-                applyDeletions(join, source);
+                applyDeletions(join, source, isTruncated);
             });
         }
     }
@@ -86,12 +103,12 @@ final class TableRebuild implements AutoCloseable {
     }
 
     /** The topic may have lost a tombstone, and kept the row's record in another partition. */
-    private void applyDeletions(int join, int source) {
+    private void applyDeletions(int join, int source, Predicate<Written> isTruncated) {
         boolean hasSameIdentity = stored.hasSameIdentity(join);
         TopicReader.readAll(cluster, topics.changelog(JobTopics.ROWS_STORE), entry -> {
             if (entry.value() != null) {
                 Indexer.deletionIn(entry.key(), entry.value())
-                        .filter(deletion -> deletion.join() == source)
+                        .filter(deletion -> deletion.join() == source && !isTruncated.test(deletion.written()))
                         .ifPresent(deletion -> indexer.restore(join, deletion, hasSameIdentity));
             }
         });

@@ -55,6 +55,11 @@ final class ClusterHost implements Host {
     }
 
     @Override
+    public LocalStores stores() {
+        return folder.stores();
+    }
+
+    @Override
     public Gate gate(int partition) {
         Gate gate = new Gate(watch.nextMilestone(), isBounded ? () -> Milestone.LAST : watch::newestMilestone);
         gates.put(partition, gate);

@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.ConsumerRebalanceListener;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
@@ -29,6 +30,7 @@ import org.apache.kafka.common.record.TimestampType;
  */
 final class GatedConsumer extends BoundedConsumer {
     private final ClusterHost host;
+    private final boolean leavesGroup;
     private final OffsetRecovery recovery;
     private final String stream;
     private final String shuffle;
@@ -43,6 +45,7 @@ final class GatedConsumer extends BoundedConsumer {
         strict.put("auto.offset.reset", "none"); // or a lost position would repeat or skip records without a word
         super(strict);
         this.recovery = recovery;
+        leavesGroup = settings.get("group.instance.id") == null;
         this.host = host;
         stream = topics.job().stream().topic();
         shuffle = topics.shuffle();
@@ -69,6 +72,13 @@ final class GatedConsumer extends BoundedConsumer {
                 streams.onPartitionsLost(partitions);
             }
         });
+    }
+
+    /** Kafka Streams keeps a thread that has failed in the group, where it holds up the others and a reset. */
+    @Override
+    public void close(CloseOptions options) {
+        super.close(options.withGroupMembershipOperation(
+                leavesGroup ? CloseOptions.GroupMembershipOperation.LEAVE_GROUP : options.groupMembershipOperation()));
     }
 
     @Override

@@ -9,6 +9,11 @@ public interface Host {
     /** Throws where the local state of a task that starts now must not be used. */
     default void requireRecentState(TaskId task) {}
 
+    /** What keeps track of the topology's stores. */
+    default LocalStores stores() {
+        return new LocalStores();
+    }
+
     /** The gate of a task that starts now. */
     default Gate gate(int partition) {
         return Gate.opened();

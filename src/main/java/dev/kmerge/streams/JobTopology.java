@@ -143,7 +143,8 @@ public final class JobTopology {
                 KTable<Bytes, byte[]> table = builder.table(
                         topics.index(join),
                         bytes(store, FIRST),
-                        Materialized.<Bytes, byte[], KeyValueStore<Bytes, byte[]>>as(store)
+                        Materialized.<Bytes, byte[]>as(
+                                        setup.host().stores().track(Stores.persistentTimestampedKeyValueStore(store)))
                                 .withCachingDisabled());
                 input = input.merge(table.toStream());
                 stores.add(store);
@@ -172,7 +173,8 @@ public final class JobTopology {
                 .withName(name);
     }
 
-    private static StoreBuilder<KeyValueStore<Bytes, byte[]>> store(String name) {
-        return Stores.keyValueStoreBuilder(Stores.persistentKeyValueStore(name), Serdes.Bytes(), Serdes.ByteArray());
+    private StoreBuilder<KeyValueStore<Bytes, byte[]>> store(String name) {
+        return Stores.keyValueStoreBuilder(
+                setup.host().stores().track(Stores.persistentKeyValueStore(name)), Serdes.Bytes(), Serdes.ByteArray());
     }
 }

@@ -16,6 +16,7 @@ import org.apache.kafka.clients.consumer.LogTruncationException;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.streams.errors.TaskMigratedException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -48,6 +49,11 @@ final class OffsetRecovery {
     /** Moves the consumer into its partitions' ranges, and returns the gaps that it has passed over. */
     Map<TopicPartition, Bundle.Gap> recover(KafkaConsumer<?, ?> consumer, OffsetOutOfRangeException thrown) {
         deployment.verifySources();
+        Map<TopicPartition, Long> committed = progress.committed();
+        if (thrown.offsetOutOfRangePartitions().entrySet().stream()
+                .anyMatch(own -> committed.getOrDefault(own.getKey(), 0L) > own.getValue())) {
+            throw new TaskMigratedException("Another copy has read on while this one stood still.", thrown);
+        }
         Map<TopicPartition, Long> starts = consumer.beginningOffsets(thrown.partitions());
         Map<TopicPartition, Long> ends = progress.highWatermarks(thrown.partitions());
         Map<TopicPartition, Bundle.Gap> gaps = new HashMap<>();
@@ -67,6 +73,11 @@ final class OffsetRecovery {
                 OffsetAndMetadata divergent = thrown instanceof LogTruncationException truncation
                         ? truncation.divergentOffsets().get(partition)
                         : null;
+                if (divergent != null
+                        && !partition.topic().equals(topics.job().stream().topic())) {
+                    throw Layout.needsReset("%s has lost the records from offset %d on, which the job had read"
+                            .formatted(name(partition), divergent.offset()));
+                }
                 consumer.seek(partition, divergent == null ? position : divergent.offset());
             }
         });

@@ -17,10 +17,12 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.function.LongSupplier;
 import org.apache.kafka.streams.errors.ProcessorStateException;
 import org.apache.kafka.streams.processor.TaskId;
@@ -30,12 +32,13 @@ import org.rocksdb.RocksDBException;
 /**
  * This copy's folder under the state directory: {@code name/generation/slot}. Copies on one machine take different
  * slots, and state from before a reset is never opened. Nor is state that may have missed a tombstone: each store's
- * folder has a file that says when it was last in step with its changelog.
+ * folder has a file that says when its disk was last in step with its changelog.
  */
 final class StateFolder implements AutoCloseable {
     /** How often a running copy should call {@link #markInStep}. */
     static final Duration MARK_PERIOD = Duration.ofSeconds(5);
 
+    private static final Duration LONGEST_FLUSH_PERIOD = Duration.ofHours(1);
     private static final String MARK = "in-step";
     private static final String GLOBAL_STORES = "global";
 
@@ -45,13 +48,14 @@ final class StateFolder implements AutoCloseable {
     }
 
     private final Path path;
-    private final Path stores;
+    private final Path taskFolders;
+    private final LocalStores stores = new LocalStores();
     private final FileChannel lock;
     private final LongSupplier tombstoneRetentionMs;
 
     private StateFolder(Path path, String job, FileChannel lock, LongSupplier tombstoneRetentionMs) {
         this.path = path;
-        stores = path.resolve(job);
+        taskFolders = path.resolve(job);
         this.lock = lock;
         this.tombstoneRetentionMs = tombstoneRetentionMs;
     }
@@ -72,6 +76,10 @@ final class StateFolder implements AutoCloseable {
         }
     }
 
+    LocalStores stores() {
+        return stores;
+    }
+
     Path path() {
         return path;
     }
@@ -79,9 +87,8 @@ final class StateFolder implements AutoCloseable {
     /** Deletes the stores that are outdated, or of unknown age. None may be open. */
     synchronized void dropOutdated() {
         try {
-            for (Path folder : Files.exists(stores) ? MoreFiles.listFiles(stores) : List.<Path>of()) {
-                if (Files.isDirectory(folder)
-                        && (!Files.exists(folder.resolve(MARK)) || ageOf(folder) >= longestAge())) {
+            for (Path folder : Files.exists(taskFolders) ? MoreFiles.listFiles(taskFolders) : List.<Path>of()) {
+                if (Files.isDirectory(folder) && ageOf(folder).orElse(Long.MAX_VALUE) >= longestAge()) {
                     MoreFiles.deleteRecursively(folder, RecursiveDeleteOption.ALLOW_INSECURE);
                 }
             }
@@ -91,30 +98,46 @@ final class StateFolder implements AutoCloseable {
     }
 
     /**
-     * Notes that these tasks' stores, and the broadcast tables, follow their changelogs now.
+     * Notes that these tasks' stores, and the broadcast tables, follow their changelogs now. Where the
+     * last such note is getting old, they are flushed, so that it holds after a crash too.
      *
      * @throws Outdated where one has not done so for too long
      */
     synchronized void markInStep(Collection<TaskId> tasks) {
-        for (String name :
-                Lists.asList(GLOBAL_STORES, tasks.stream().map(TaskId::toString).toArray(String[]::new))) {
-            Path folder = stores.resolve(name);
-            try {
-                if (Files.exists(folder.resolve(MARK))
-                        && ageOf(folder) > Math.max(longestAge(), 3 * MARK_PERIOD.toMillis())) {
+        long now = System.currentTimeMillis();
+        try {
+            List<Path> due = new ArrayList<>();
+            boolean isAnyAgeing = false;
+            for (String name : Lists.asList(
+                    GLOBAL_STORES, tasks.stream().map(TaskId::toString).toArray(String[]::new))) {
+                Path folder = taskFolders.resolve(name);
+                OptionalLong age = ageOf(folder);
+                if (age.orElse(0) > Math.max(longestAge(), 3 * MARK_PERIOD.toMillis())) {
                     throw new Outdated();
+                } else if (age.isEmpty()
+                        || age.getAsLong() > Math.min(longestAge() / 4, LONGEST_FLUSH_PERIOD.toMillis())) {
+                    due.add(folder);
+                    isAnyAgeing |= age.isPresent(); // a store without a mark has only just been made
                 }
-                // In place, so that a full disk or a crash leaves the old time and not an empty file.
-                Files.write(
-                        folder.resolve(MARK),
-                        Longs.toByteArray(System.currentTimeMillis()),
-                        StandardOpenOption.CREATE,
-                        StandardOpenOption.WRITE);
-            } catch (NoSuchFileException _) {
-                // The task has no stores, or has just lost them.
-            } catch (IOException e) {
-                throw failure(e);
             }
+            if (isAnyAgeing) {
+                stores.flush();
+            }
+            for (Path folder : due) {
+                mark(folder, now);
+            }
+        } catch (IOException e) {
+            throw failure(e);
+        }
+    }
+
+    private static void mark(Path folder, long time) throws IOException {
+        try {
+            // In place, so that a full disk or a crash leaves the old time and not an empty file.
+            Files.write(
+                    folder.resolve(MARK), Longs.toByteArray(time), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
+        } catch (NoSuchFileException _) {
+            // The task has no stores, or has just lost them.
         }
     }
 
@@ -123,12 +146,16 @@ final class StateFolder implements AutoCloseable {
         return tombstoneRetentionMs.getAsLong() / 2;
     }
 
-    /** The file holds the time too, since a copy of it has a later one. */
-    private static long ageOf(Path folder) throws IOException {
+    /** Empty for a folder without a mark. The file holds the time too, since a copy of it has a later one. */
+    private static OptionalLong ageOf(Path folder) throws IOException {
         Path mark = folder.resolve(MARK);
-        long written = Longs.fromByteArray(Arrays.copyOf(Files.readAllBytes(mark), Long.BYTES));
-        return System.currentTimeMillis()
-                - Math.min(written, Files.getLastModifiedTime(mark).toMillis());
+        try {
+            long written = Longs.fromByteArray(Arrays.copyOf(Files.readAllBytes(mark), Long.BYTES));
+            return OptionalLong.of(System.currentTimeMillis()
+                    - Math.min(written, Files.getLastModifiedTime(mark).toMillis()));
+        } catch (NoSuchFileException _) {
+            return OptionalLong.empty();
+        }
     }
 
     private Failure failure(IOException cause) {

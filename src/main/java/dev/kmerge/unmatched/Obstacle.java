@@ -31,7 +31,7 @@ final class Obstacle {
     static @Nullable String toRepeating(Plan plan, DeadLetter letter) {
         int missedAt = Passage.joinOf(plan, letter.join());
         // These two can befall one row of a join while its others go out.
-        boolean isOfOneRow = Passage.isRefusal(letter.reason());
+        boolean isOfOneRow = Passage.isRefusal(letter.reason()) && !letter.isOfAllRows();
         for (int i = 0; i < (isOfOneRow ? missedAt + 1 : missedAt); i++) {
             Join join = plan.joins().get(i).spec();
             if (mayGiveSeveralRows(join)) {

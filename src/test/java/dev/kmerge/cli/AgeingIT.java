@@ -18,10 +18,12 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.NewPartitions;
 import org.apache.kafka.clients.producer.Producer;
@@ -152,11 +154,8 @@ class AgeingIT extends BrokerBacked {
     void aRunningCopyWhoseStateHasAgedRestoresItAndGoesOn() throws IOException {
         job.merge("on: station, placement: broadcast");
         job.put(0, "a", "'a', 'z'");
-        try (Kmerge copy = job.start();
-                Stream<Path> files = Files.walk(job.stateDir())) {
-            Path mark = files.filter(file -> file.endsWith("global/in-step"))
-                    .findFirst()
-                    .orElseThrow();
+        try (Kmerge copy = job.start()) {
+            Path mark = filesOfState(file -> file.endsWith("global/in-step")).getFirst();
             Path witness = Files.createFile(mark.resolveSibling("witness"));
             OnBroker.until(() -> {
                 if (Files.exists(witness)) {
@@ -231,5 +230,33 @@ class AgeingIT extends BrokerBacked {
         OnBroker.until(() -> job.command("reset").code() == 0);
         job.run();
         assertThat(job.rows()).containsExactlyInAnyOrder("a 1 z", "a 2 z");
+    }
+
+    @Test
+    void aStoreIsOnDiskByTheTimeThatItsMarkSays() throws IOException {
+        job.merge("on: station");
+        job.send("stations", "'a', 'z'", "'b', 'z'", "'c', 'z'");
+        try (Kmerge _ = job.start()) {
+            List<Path> marks = filesOfState(file -> file.endsWith("in-step"));
+            assertThat(filesOfState(file -> file.toString().endsWith(".sst"))).isEmpty();
+            FileTime earlier = FileTime.from(Instant.now().minus(Duration.ofHours(2)));
+            for (Path mark : marks) {
+                Files.setLastModifiedTime(mark, earlier);
+            }
+            for (Path mark : marks) {
+                OnBroker.until(() -> Files.getLastModifiedTime(mark)
+                        .toInstant()
+                        .isAfter(Instant.now().minus(Duration.ofHours(1))));
+            }
+            assertThat(filesOfState(file -> file.toString().endsWith(".sst")))
+                    .extracting(file -> file.getParent().getFileName().toString())
+                    .contains("kmerge-index-1", "kmerge-rows");
+        }
+    }
+
+    private List<Path> filesOfState(Predicate<Path> isWanted) throws IOException {
+        try (Stream<Path> files = Files.walk(job.stateDir())) {
+            return files.filter(isWanted).toList();
+        }
     }
 }

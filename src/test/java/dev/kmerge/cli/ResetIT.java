@@ -3,7 +3,11 @@ package dev.kmerge.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.kmerge.admin.TopicWriter;
 import dev.kmerge.api.Kmerge;
+import dev.kmerge.codec.Formats;
+import dev.kmerge.plan.Plan;
+import dev.kmerge.streams.JobRun;
 import dev.kmerge.testing.Ageing;
 import dev.kmerge.testing.Topologies;
 import java.util.List;
@@ -14,6 +18,8 @@ import org.apache.kafka.clients.admin.NewPartitions;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** What a reset keeps, and how the job's own rows and schemas outlast its sources'. */
 class ResetIT extends BrokerBacked {
@@ -147,10 +153,13 @@ class ResetIT extends BrokerBacked {
 
     @Test
     void aDumpNamesEarlierRowsColumnsAsTheyWereWritten() {
-        
+
         job.merge("on: station");
         for (String column : List.of("zone", "owner")) {
-            job.define(READINGS, "merge: {table: {<stations: station:string zone:string owner:string>}, on: station, columns: [" + column + "]}");
+            job.define(
+                    READINGS,
+                    "merge: {table: {<stations: station:string zone:string owner:string>}, on: station, columns: ["
+                            + column + "]}");
             job.put(0, "a", "'a', 'low', 'us'");
             job.send(Stream.of(job.record("readings", 0, null, null, "'a', 1")));
             job.run();
@@ -183,5 +192,52 @@ class ResetIT extends BrokerBacked {
         }
         assertThat(job.rows()).containsExactlyInAnyOrder("a 1 7 z", "b 2 8 null");
         assertThat(job.command("unmatched").out()).contains("no_match").doesNotContain("bad_record");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"stations, a 1 one;a 1 two", "others, a 1 three"})
+    void aReadingThatWaitsTwiceAtAJoinThatIsRemovedGivesEachRowOnce(String table, String rows) {
+        job.merge("on: station");
+        List.of("zones", "others").forEach(topic -> job.create(topic, 1));
+        String first = "merge: {table: {<%s: station:string zone:string>}, on: station, validate: '1:m'}";
+        job.define(
+                READINGS,
+                first.formatted("stations"),
+                "merge: {table: {<zones: zone:string frost:int>}, on: zone, wait: 1h, placement: broadcast}");
+        job.put(0, "1", "'a', 'one'");
+        job.put(0, "2", "'a', 'two'");
+        Formats formats = new Formats(Map.of());
+        try (JobRun run = JobRun.start(
+                Plan.read(job.file(), formats), formats, job.cluster, JobRun.Options.continuous(job.stateDir()))) {
+            job.send("readings", "'a', 1");
+            OnBroker.until(() -> run.tally().waiting().sum() == 2);
+        }
+        job.define(READINGS, first.formatted(table));
+        job.send(table, "'" + (table.equals("others") ? "a" : "b") + "', 'three'");
+        reset();
+        job.run();
+        assertThat(job.rows()).containsExactlyInAnyOrder(rows.split(";"));
+        assertThat(job.letters()).isEmpty();
+    }
+
+    @Test
+    void aPartitionThatComesBackIsReadFromItsStart() {
+        job.merge("on: station");
+        job.put(0, "a", "'a', 'z'");
+        job.send(Stream.of(job.record("readings", 2, null, null, "'a', 1")));
+        job.run();
+        job.cluster.topics().delete(List.of(job.topic("readings")));
+        job.create("readings", 1);
+        reset();
+        job.cluster.await(job.cluster
+                .admin()
+                .createPartitions(Map.of(job.topic("readings"), NewPartitions.increaseTo(3)))
+                .all());
+        try (TopicWriter writer = new TopicWriter(job.cluster)) {
+            writer.write(job.record("readings", 2, null, null, "'a', 2"));
+        }
+        reset();
+        job.run();
+        assertThat(job.rows()).containsExactlyInAnyOrder("a 1 z", "a 2 z");
     }
 }

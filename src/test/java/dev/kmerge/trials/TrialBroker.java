@@ -19,7 +19,9 @@ final class TrialBroker {
                         "transaction.abort.timed.out.transaction.cleanup.interval.ms",
                         "10000",
                         "log.cleaner.backoff.ms",
-                        "1000"));
+                        "1000",
+                        "log.cleaner.dedupe.buffer.size",
+                        "" + (2 << 20)));
         System.out.println(READY);
         System.in.readAllBytes(); // ends with the trial, however that ends
         Runtime.getRuntime().halt(0);
