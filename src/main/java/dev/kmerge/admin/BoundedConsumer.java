@@ -1,5 +1,6 @@
 package dev.kmerge.admin;
 
+import org.apache.kafka.common.utils.Utils;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.Map;
@@ -27,7 +28,7 @@ public class BoundedConsumer extends KafkaConsumer<byte[], byte[]> {
                 throw new SerializationException("This poll is full; the next takes the record.");
             }
             spent += value == null ? 0 : value.remaining();
-            return super.deserialize(topic, headers, value);
+            return Utils.toNullableArray(value);
         }
     }
 

@@ -269,8 +269,13 @@ public final class Deployment {
 
     /** Throws where a source topic has since been deleted, made again or, for the stream, given more partitions. */
     public void verifySources() {
-        layout.requireFacts(Layout.of(plan, cluster.topics().require(topics.sources())));
-    }
+        startVerifyingSources().run(); }
+
+/** Asks now for what {@link #verifySources} needs, and returns the rest of it. */
+public Runnable startVerifyingSources() {
+    Supplier<Map<String, TopicDescription>> described = cluster.topics().startRequiring(topics.sources());
+    return () -> layout.requireFacts(Layout.of(plan, described.get()));
+}
 
     /** Throws where the job has been reset or changed while this copy was not in its group. */
     public void verifyMembership() {

@@ -1,5 +1,7 @@
 package dev.kmerge.admin;
 
+import org.apache.kafka.clients.admin.DescribeTopicsResult;
+import java.util.function.Supplier;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
@@ -58,10 +60,11 @@ public final class TopicAdmin {
 
     /** Those of the topics that exist, by name. */
     public Map<String, TopicDescription> describe(Collection<String> topics) {
-        Map<String, TopicDescription> found = new HashMap<>();
-        cluster.admin()
-                .describeTopics(topics)
-                .topicNameValues()
+        return existing(cluster.admin().describeTopics(topics)); }
+
+private Map<String, TopicDescription> existing(DescribeTopicsResult answers) {
+Map<String, TopicDescription> found = new HashMap<>();
+answers.topicNameValues()
                 .forEach((topic, answer) -> cluster.awaitUnless(answer, UnknownTopicOrPartitionException.class)
                         .ifPresent(description -> found.put(topic, description)));
         return found;
@@ -69,16 +72,18 @@ public final class TopicAdmin {
 
     /** The topics by name. Fails, naming all that do not exist. */
     public Map<String, TopicDescription> require(Collection<String> topics) {
-        Map<String, TopicDescription> found = describe(topics);
-        String missing = topics.stream()
-                .filter(topic -> !found.containsKey(topic))
-                .map(this::missing)
-                .collect(joining("\n"));
-        if (!missing.isEmpty()) {
-            throw new Failure(missing);
-        }
+        return startRequiring(topics).get(); }
+
+/** Sends the request of {@link #require}, and returns what waits for its answer. */
+Supplier<Map<String, TopicDescription>> startRequiring(Collection<String> topics) {
+    DescribeTopicsResult answers = cluster.admin().describeTopics(topics);
+    return () -> {
+        Map<String, TopicDescription> found = existing(answers);
+        String missing = topics.stream().filter(topic -> !found.containsKey(topic)).map(this::missing).collect(joining("\n"));
+        if (!missing.isEmpty()) { throw new Failure(missing); }
         return found;
-    }
+    };
+}
 
     private String missing(String topic) {
         String hint = Nearest.hint(topic, names());

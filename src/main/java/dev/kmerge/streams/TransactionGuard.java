@@ -27,6 +27,7 @@ final class TransactionGuard {
     private final String transactionalId;
     private final Map<TopicPartition, Long> stored = new HashMap<>();
     private boolean mayLackMarkers;
+private Runnable sourceCheck = () -> {};
 
     TransactionGuard(JobTopics topics, Deployment deployment, HangingTransactions hanging, String transactionalId) {
         this.topics = topics;
@@ -50,7 +51,7 @@ final class TransactionGuard {
         }
     }
 
-    /** The records that keep the job's own copy of these offsets. Throws where they are not those of the job's topics. */
+    /** The records that keep the job's own copy of these offsets. */
     List<ProducerRecord<byte[], byte[]>> store(Map<TopicPartition, OffsetAndMetadata> offsets) {
         List<ProducerRecord<byte[], byte[]>> records = new ArrayList<>();
         boolean hasReadSources = false;
@@ -62,12 +63,15 @@ final class TransactionGuard {
             }
         }
         if (hasReadSources) {
-            deployment.verifySources(); // a consumer reads on into a topic that was made again
+            // A consumer reads on into a topic that was made again. The answer is not needed before the commit.
+sourceCheck = deployment.startVerifyingSources();
         }
         return records;
     }
 
     void commit(Runnable commitTransaction) {
+sourceCheck.run();
+sourceCheck = () -> {};
         Stopwatch time = Stopwatch.createStarted();
         mayLackMarkers = true;
         commitTransaction.run();

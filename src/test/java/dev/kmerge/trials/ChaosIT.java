@@ -22,7 +22,10 @@ class ChaosIT {
     private static final long SEED = Long.getLong("seed", 1);
     private static final int FAULTS = Integer.getInteger("faults", 4);
 
-    static Stream<ChaosJob> jobs() {
+    /** How many faults first wait until the job is at work again. */
+private static final int AT_WORK_PERCENT = Integer.getInteger("atWork", 67);
+
+static Stream<ChaosJob> jobs() {
         String names = System.getProperty("jobs", "CHAIN");
         return names.equals("all")
                 ? Stream.of(ChaosJob.values())
@@ -49,7 +52,7 @@ class ChaosIT {
                         Collections.swap(deck, 0, deck.indexOf(Chaos.Fault.BROKER_CRASH));
                     }
                 }
-                if (done.isEmpty() || random.nextInt(3) > 0) { // the others hit a start or a rebalance
+                if (done.isEmpty() || random.nextInt(100) < AT_WORK_PERCENT) { // the others hit a start or a rebalance
                     chaos.awaitWork();
                     atWork++;
                 }
