@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
+import dev.kmerge.cli.Logging;
 import dev.kmerge.problem.Failure;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -84,6 +85,7 @@ public final class Benchmark implements Callable<Integer> {
     private int failures;
 
     public static void main(String[] args) {
+        Logging.configure();
         System.exit(new CommandLine(new Benchmark()).execute(args));
     }
 

@@ -1,6 +1,5 @@
 package dev.kmerge.admin;
 
-import org.apache.kafka.common.utils.Utils;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.Map;
@@ -9,6 +8,7 @@ import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.errors.SerializationException;
 import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+import org.apache.kafka.common.utils.Utils;
 import org.jspecify.annotations.Nullable;
 
 /**

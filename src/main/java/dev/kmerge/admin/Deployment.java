@@ -36,8 +36,8 @@ public final class Deployment {
     private final Plan plan;
     private final Formats formats;
     private final JobTopics topics;
-    private final Provision provision;
-    private final Progress progress;
+    private final TopicProvisioner provisioner;
+    private final GroupOffsets groupOffsets;
     private final Meta meta;
     private final Map<String, TopicDescription> sources;
     private final Layout layout;
@@ -51,15 +51,15 @@ public final class Deployment {
         this.plan = plan;
         this.formats = formats;
         topics = new JobTopics(plan.job());
-        provision = new Provision(cluster, topics);
-        progress = new Progress(cluster, plan.job());
-        Access.require(cluster, topics);
+        provisioner = new TopicProvisioner(cluster, topics);
+        groupOffsets = new GroupOffsets(cluster, plan.job());
+        AclCheck.require(cluster, topics);
         sources = cluster.topics().require(topics.sources());
         meta = Meta.consult(cluster, plan.job(), formats);
         requireNoReset();
         Layout wanted = Layout.of(plan, sources);
         layout = meta.layout()
-                .map(stored -> stored.follow(wanted, plan, formats.shapes()))
+                .map(stored -> stored.follow(wanted, plan, formats.rowSchemas()))
                 .orElse(wanted);
         if (meta.layout().isPresent()) {
             requireSameTopics();
@@ -67,8 +67,8 @@ public final class Deployment {
         partitions = requireNonNull(sources.get(plan.job().stream().topic()))
                 .partitions()
                 .size();
-        provision.create(topics.made(), partitions);
-        limits = provision.limits(partitions);
+        provisioner.create(topics.made(), partitions);
+        limits = provisioner.limits(partitions);
     }
 
     private void requireNoReset() {
@@ -84,7 +84,7 @@ public final class Deployment {
         if (!lost.isEmpty()) {
             throw Layout.needsReset("the internal topic '" + Collections.min(lost) + "' is gone");
         }
-        Set<String> remade = progress.remadeWithoutId(sources.values());
+        Set<String> remade = groupOffsets.remadeWithoutId(sources.values());
         if (!remade.isEmpty()) {
             throw Layout.needsReset("'" + Collections.min(remade) + "' has been deleted and made again");
         }
@@ -103,7 +103,7 @@ public final class Deployment {
             new HangingTransactions(cluster, topics).end();
         }
         if (keepsOffsets) {
-            progress.restore(cluster.topics().partitions(topics.consumed()));
+            groupOffsets.restore(cluster.topics().partitions(topics.consumed()));
         } else {
             storeFirstOffsets(stored.isPresent());
         }
@@ -111,10 +111,10 @@ public final class Deployment {
         meta.together(() -> {
             meta.write(
                     Meta.HISTORIES,
-                    followSchemas(cluster, plan, formats, meta, meta.histories(plan.job()), progress::committed));
+                    followSchemas(cluster, plan, formats, meta, meta.histories(plan.job()), groupOffsets::committed));
             meta.write(Meta.OUTPUTS, outputs());
             if (stored.isEmpty()) {
-                topics.tables().forEach(table -> meta.write(TableWatermark.entry(table), TableWatermark.empty()));
+                topics.tables().forEach(table -> meta.write(TableCheckpoint.entry(table), TableCheckpoint.empty()));
             }
             if (!hasIds && meta.read(Meta.GENERATION).isEmpty()) {
                 meta.write(Meta.GENERATION, UUID.randomUUID().toString());
@@ -136,14 +136,14 @@ public final class Deployment {
             Meta meta,
             Map<String, SchemaHistory> stored,
             Supplier<Map<TopicPartition, Long>> positions) {
-        formats.shapes().archiveIn(meta);
-        formats.shapes().keep(plan.stream());
-        plan.joins().forEach(join -> formats.shapes().keep(join.right()));
+        formats.rowSchemas().archiveIn(meta);
+        formats.rowSchemas().keep(plan.stream());
+        plan.joins().forEach(join -> formats.rowSchemas().keep(join.right()));
         List<String> sources = new JobTopics(plan.job()).sources();
         Map<String, SchemaHistory> histories = SchemaHistory.follow(
                 stored,
                 plan,
-                formats.shapes(),
+                formats.rowSchemas(),
                 cluster.topics()
                         .require(SchemaHistory.topicsOf(plan).stream()
                                 .map(Source::topic)
@@ -161,7 +161,7 @@ public final class Deployment {
         Map<TopicPartition, Long> offsets =
                 cluster.topics().starts(cluster.topics().partitions(topics.consumed()));
         Map<TopicPartition, Long> committed =
-                Maps.filterKeys(progress.committed(), Set.copyOf(offsets.keySet())::contains);
+                Maps.filterKeys(groupOffsets.committed(), Set.copyOf(offsets.keySet())::contains);
         if (!hasRun
                 && committed.entrySet().stream()
                         .anyMatch(read -> topics.tables().contains(read.getKey().topic())
@@ -179,10 +179,10 @@ public final class Deployment {
         if (committed.keySet().stream()
                 .noneMatch(partition ->
                         partition.topic().equals(plan.job().stream().topic()))) {
-            offsets.putAll(progress.startOf(plan.job().stream()));
+            offsets.putAll(groupOffsets.startOf(plan.job().stream()));
         }
         offsets.putAll(committed);
-        progress.moveTo(offsets);
+        groupOffsets.moveTo(offsets);
     }
 
     private void requireNothingJoined() {
@@ -202,7 +202,10 @@ public final class Deployment {
                 + "' with kafka-consumer-groups.sh, or join the whole stream again after `kmerge reset --from-start`.");
     }
 
-    /** Copies that differ in these would each write a part of the rows. Bare Avro's readers could not tell two schemas apart. */
+    /**
+     * Copies that differ in these would each write a part of the rows. Bare Avro's readers could not tell two schemas
+     * apart.
+     */
     private Map<String, String> outputs() {
         Job job = plan.job();
         return Map.of(
@@ -232,7 +235,7 @@ public final class Deployment {
 
     private void requireAlone(String otherwise) {
         Stopwatch waited = Stopwatch.createStarted();
-        while (progress.hasMembers()) {
+        while (groupOffsets.hasMembers()) {
             if (waited.elapsed().compareTo(LONGEST_SESSION) > 0) {
                 throw new Failure(otherwise);
             }
@@ -250,7 +253,7 @@ public final class Deployment {
 
     /** Takes in the topics' settings as they are now. */
     public void refreshLimits() {
-        limits = provision.limits(partitions);
+        limits = provisioner.limits(partitions);
     }
 
     /** Changes with every reset, so that local state from before it is never taken for current. */
@@ -269,13 +272,14 @@ public final class Deployment {
 
     /** Throws where a source topic has since been deleted, made again or, for the stream, given more partitions. */
     public void verifySources() {
-        startVerifyingSources().run(); }
+        startVerifyingSources().run();
+    }
 
-/** Asks now for what {@link #verifySources} needs, and returns the rest of it. */
-public Runnable startVerifyingSources() {
-    Supplier<Map<String, TopicDescription>> described = cluster.topics().startRequiring(topics.sources());
-    return () -> layout.requireFacts(Layout.of(plan, described.get()));
-}
+    /** Asks now for what {@link #verifySources} needs, and returns the rest of it. */
+    public Runnable startVerifyingSources() {
+        Supplier<Map<String, TopicDescription>> described = cluster.topics().startRequiring(topics.sources());
+        return () -> layout.requireFacts(Layout.of(plan, described.get()));
+    }
 
     /** Throws where the job has been reset or changed while this copy was not in its group. */
     public void verifyMembership() {

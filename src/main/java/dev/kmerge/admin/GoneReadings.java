@@ -1,7 +1,7 @@
 package dev.kmerge.admin;
 
 import com.dynatrace.hash4j.hashing.Hashing;
-import dev.kmerge.join.Origin;
+import dev.kmerge.join.source.SourceRecord;
 import it.unimi.dsi.fastutil.longs.LongOpenHashSet;
 import it.unimi.dsi.fastutil.longs.LongSet;
 
@@ -10,7 +10,7 @@ public final class GoneReadings {
     private final LongSet hashes = new LongOpenHashSet();
 
     /** Counts a reading as gone, until {@link #lookIn} finds it. */
-    public void add(Origin reading) {
+    public void add(SourceRecord reading) {
         hashes.add(hashOf(reading.partition(), reading.offset(), reading.timestamp()));
     }
 
@@ -27,7 +27,7 @@ public final class GoneReadings {
         }
     }
 
-    public boolean contains(Origin reading) {
+    public boolean contains(SourceRecord reading) {
         return hashes.contains(hashOf(reading.partition(), reading.offset(), reading.timestamp()));
     }
 

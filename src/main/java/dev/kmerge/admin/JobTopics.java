@@ -40,7 +40,7 @@ public record JobTopics(Job job) {
     }
 
     /** Packs of readings, on their way to the task that has their key. */
-    public String shuffle() {
+    public String repartitionTopic() {
         return prefix() + "shuffle";
     }
 
@@ -95,7 +95,7 @@ public record JobTopics(Job job) {
 
     /** The internal topics that hold packs on their way, of which the job deletes what it has read. */
     public List<String> queues() {
-        return List.of(changes(), shuffle());
+        return List.of(changes(), repartitionTopic());
     }
 
     /** All that a run creates where it is missing. */

@@ -6,7 +6,7 @@ import static java.util.stream.Collectors.joining;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.google.common.collect.Sets;
 import dev.kmerge.codec.Resolver;
-import dev.kmerge.codec.Shapes;
+import dev.kmerge.codec.RowSchemas;
 import dev.kmerge.plan.JoinPlan;
 import dev.kmerge.plan.Plan;
 import dev.kmerge.problem.Failure;
@@ -31,30 +31,31 @@ import org.apache.kafka.common.Uuid;
  * What a job's stored state depends on. A run whose file or topics differ from it in any fact would misuse that state.
  *
  * @param facts by the keys of {@link Fact}
- * @param shapes for each source, the ids of all shapes that its stored rows may have
+ * @param rowSchemas for each source, the ids of all row schemas that its stored rows may have
  */
 public record Layout(
         @JsonProperty int format,
         @JsonProperty Map<String, String> facts,
-        @JsonProperty Map<String, Set<Long>> shapes) {
+        @JsonProperty("shapes") Map<String, Set<Long>> rowSchemas) {
     /** Format 2 adds the job's own offsets, and all that the meta topic holds beside the layout and the schemas. */
     public static final int FORMAT = 2;
 
     /** The layout that this plan needs on these source topics. */
     public static Layout of(Plan plan, Map<String, TopicDescription> sources) {
         Map<String, String> facts = new LinkedHashMap<>();
-        Map<String, Set<Long>> shapes = new LinkedHashMap<>();
-        shapes.put(roleOf(0), Set.of(plan.stream().id()));
+        Map<String, Set<Long>> rowSchemas = new LinkedHashMap<>();
+        rowSchemas.put(roleOf(0), Set.of(plan.stream().id()));
         for (int join = 0; join < plan.joins().size(); join++) {
             for (Fact fact : Fact.values()) {
                 facts.put(fact.key(join), valueOf(fact, plan, plan.joins().get(join), sources));
             }
-            shapes.put(roleOf(join + 1), Set.of(plan.joins().get(join).right().id()));
+            rowSchemas.put(
+                    roleOf(join + 1), Set.of(plan.joins().get(join).right().id()));
         }
-        return new Layout(FORMAT, facts, shapes);
+        return new Layout(FORMAT, facts, rowSchemas);
     }
 
-    /** The key in {@link #shapes} of the source at this position in {@link Job#sources}. */
+    /** The key in {@link #rowSchemas} of the source at this position in {@link Job#sources}. */
     static String roleOf(int source) {
         return source == 0 ? "the stream" : Fact.TABLE.key(source - 1);
     }
@@ -110,7 +111,10 @@ public record Layout(
         return Integer.parseInt(fact(Fact.JOINS, 0));
     }
 
-    /** Whether one of its joins and one of another layout's agree in these facts. A topic may gain an id, as its cluster is upgraded. */
+    /**
+     * Whether one of its joins and one of another layout's agree in these facts. A topic may gain an id, as its cluster
+     * is upgraded.
+     */
     public boolean agrees(int join, Layout other, int otherJoin, Fact... compared) {
         return Stream.of(compared)
                 .allMatch(fact -> fact(fact, join).equals(other.fact(fact, otherJoin))
@@ -137,13 +141,13 @@ public record Layout(
     }
 
     /** The layout to store from here on. Refuses where the state cannot follow the plan. */
-    Layout follow(Layout wanted, Plan plan, Shapes known) {
+    Layout follow(Layout wanted, Plan plan, RowSchemas known) {
         requireFacts(wanted);
         Map<String, Set<Long>> all = new LinkedHashMap<>();
         for (Source source : plan.job().sources()) {
             String role = roleOf(all.size());
-            Set<Long> today = requireNonNull(wanted.shapes.get(role));
-            Set<Long> stored = shapes.getOrDefault(role, Set.of());
+            Set<Long> today = requireNonNull(wanted.rowSchemas.get(role));
+            Set<Long> stored = rowSchemas.getOrDefault(role, Set.of());
             if (source.schema() != null) {
                 Schema reader = known.find(today.iterator().next()).schema();
                 stored.forEach(id -> Resolver.obstacle(known.find(id).schema(), reader)

@@ -8,8 +8,8 @@ import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.common.collect.Maps;
 import dev.kmerge.codec.Formats;
-import dev.kmerge.codec.Shapes;
-import dev.kmerge.join.Stored;
+import dev.kmerge.codec.RowSchemas;
+import dev.kmerge.join.store.StoredFormat;
 import dev.kmerge.problem.Failure;
 import dev.kmerge.spec.Format;
 import dev.kmerge.spec.Job;
@@ -25,7 +25,7 @@ import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
 /** The job's meta topic: small entries that all its copies and commands share, and the schemas of its stored rows. */
-public final class Meta implements Shapes.Archive {
+public final class Meta implements RowSchemas.Archive {
     /** An entry whose value is JSON. */
     public record Entry<T>(String key, TypeReference<T> type) {}
 
@@ -72,8 +72,9 @@ public final class Meta implements Shapes.Archive {
     }
 
     public void inform(Formats formats, Map<String, SchemaHistory> histories) {
-        formats.shapes().findIn(this);
-        formats.useHistories(Map.copyOf(Maps.transformValues(histories, history -> history.schemas(formats.shapes()))));
+        formats.rowSchemas().findIn(this);
+        formats.useHistories(
+                Map.copyOf(Maps.transformValues(histories, history -> history.schemas(formats.rowSchemas()))));
     }
 
     /** Format 1 has no histories, but its layout has the schemas of the job's stored rows. */
@@ -88,8 +89,9 @@ public final class Meta implements Shapes.Archive {
                             source.topic(),
                             new SchemaHistory(
                                     "",
-                                    layout.shapes().getOrDefault(Layout.roleOf(i), Set.of()).stream()
-                                            .map(shape -> new SchemaHistory.Version(Format.AVRO, shape, Map.of()))
+                                    layout.rowSchemas().getOrDefault(Layout.roleOf(i), Set.of()).stream()
+                                            .map(rowSchema ->
+                                                    new SchemaHistory.Version(Format.AVRO, rowSchema, Map.of()))
                                             .toList()));
                 }
             }
@@ -111,7 +113,7 @@ public final class Meta implements Shapes.Archive {
     /** Empty before the job's first start. */
     public Optional<Layout> layout() {
         Optional<Layout> layout = read(LAYOUT);
-        layout.ifPresent(stored -> Stored.requireKnown(stored.format(), Layout.FORMAT));
+        layout.ifPresent(stored -> StoredFormat.requireKnown(stored.format(), Layout.FORMAT));
         return layout;
     }
 

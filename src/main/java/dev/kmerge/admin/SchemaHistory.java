@@ -7,9 +7,9 @@ import static java.util.stream.Collectors.toMap;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.google.common.collect.LinkedHashMultimap;
 import com.google.common.collect.SetMultimap;
-import dev.kmerge.codec.Shapes;
+import dev.kmerge.codec.RowSchemas;
 import dev.kmerge.codec.WriterSchema;
-import dev.kmerge.join.DeadLetter;
+import dev.kmerge.join.deadletter.DeadLetter;
 import dev.kmerge.plan.Plan;
 import dev.kmerge.spec.Format;
 import dev.kmerge.spec.Job;
@@ -32,13 +32,13 @@ import org.jspecify.annotations.Nullable;
  */
 public record SchemaHistory(
         @JsonProperty String topicId, @JsonProperty List<Version> versions) {
-    /** A {@link WriterSchema} as it is stored: with the id of its schema's shape. */
+    /** A {@link WriterSchema} as it is stored: with the id of its schema's row schema. */
     public record Version(
             @JsonProperty Format format,
-            @JsonProperty @Nullable Long shape,
+            @JsonProperty("shape") @Nullable Long rowSchema,
             @JsonProperty @Nullable Map<Integer, Long> ends) {
         Version endingAt(Map<Integer, Long> offsets) {
-            return new Version(format, shape, offsets);
+            return new Version(format, rowSchema, offsets);
         }
     }
 
@@ -62,7 +62,7 @@ public record SchemaHistory(
     static Map<String, SchemaHistory> follow(
             Map<String, SchemaHistory> stored,
             Plan plan,
-            Shapes shapes,
+            RowSchemas rowSchemas,
             Map<String, TopicDescription> topics,
             Function<String, Map<TopicPartition, Long>> boundaries) {
         SetMultimap<String, Version> today = LinkedHashMultimap.create();
@@ -71,7 +71,7 @@ public record SchemaHistory(
                     source.topic(),
                     new Version(
                             source.format(),
-                            source.schema() == null ? null : shapes.keep(shapes.of(source.schema())),
+                            source.schema() == null ? null : rowSchemas.keep(rowSchemas.of(source.schema())),
                             null));
         }
         Map<String, SchemaHistory> next = new TreeMap<>(stored);
@@ -112,13 +112,13 @@ public record SchemaHistory(
                         .toList());
     }
 
-    List<WriterSchema> schemas(Shapes shapes) {
+    List<WriterSchema> schemas(RowSchemas rowSchemas) {
         return versions.stream()
                 .map(version -> new WriterSchema(
                         version.format(),
-                        version.shape() == null
+                        version.rowSchema() == null
                                 ? null
-                                : shapes.find(version.shape()).schema(),
+                                : rowSchemas.find(version.rowSchema()).schema(),
                         version.ends()))
                 .toList();
     }

@@ -3,7 +3,7 @@ package dev.kmerge.admin;
 import com.google.common.collect.Sets;
 import dev.kmerge.codec.Input;
 import dev.kmerge.codec.Output;
-import dev.kmerge.join.Stored;
+import dev.kmerge.join.store.StoredFormat;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
@@ -25,7 +25,7 @@ public final class StoredOffsets {
                         .writeString(partition.topic())
                         .writeLong(partition.partition())
                         .toArray(),
-                Stored.begin(new Output()).writeLong(offset).toArray());
+                StoredFormat.begin(new Output()).writeLong(offset).toArray());
     }
 
     static Map<TopicPartition, Long> read(Cluster cluster, JobTopics topics) {
@@ -34,7 +34,7 @@ public final class StoredOffsets {
             Input key = new Input(record.key(), 0);
             offsets.put(
                     new TopicPartition(key.readString(), key.readInt()),
-                    Stored.open(record.value()).readLong());
+                    StoredFormat.open(record.value()).readLong());
         });
         return offsets;
     }

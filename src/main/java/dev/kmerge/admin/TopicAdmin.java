@@ -1,7 +1,5 @@
 package dev.kmerge.admin;
 
-import org.apache.kafka.clients.admin.DescribeTopicsResult;
-import java.util.function.Supplier;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
@@ -24,8 +22,10 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.admin.CreateTopicsOptions;
+import org.apache.kafka.clients.admin.DescribeTopicsResult;
 import org.apache.kafka.clients.admin.ListOffsetsOptions;
 import org.apache.kafka.clients.admin.ListOffsetsResult;
 import org.apache.kafka.clients.admin.NewTopic;
@@ -60,11 +60,12 @@ public final class TopicAdmin {
 
     /** Those of the topics that exist, by name. */
     public Map<String, TopicDescription> describe(Collection<String> topics) {
-        return existing(cluster.admin().describeTopics(topics)); }
+        return existing(cluster.admin().describeTopics(topics));
+    }
 
-private Map<String, TopicDescription> existing(DescribeTopicsResult answers) {
-Map<String, TopicDescription> found = new HashMap<>();
-answers.topicNameValues()
+    private Map<String, TopicDescription> existing(DescribeTopicsResult answers) {
+        Map<String, TopicDescription> found = new HashMap<>();
+        answers.topicNameValues()
                 .forEach((topic, answer) -> cluster.awaitUnless(answer, UnknownTopicOrPartitionException.class)
                         .ifPresent(description -> found.put(topic, description)));
         return found;
@@ -72,18 +73,24 @@ answers.topicNameValues()
 
     /** The topics by name. Fails, naming all that do not exist. */
     public Map<String, TopicDescription> require(Collection<String> topics) {
-        return startRequiring(topics).get(); }
+        return startRequiring(topics).get();
+    }
 
-/** Sends the request of {@link #require}, and returns what waits for its answer. */
-Supplier<Map<String, TopicDescription>> startRequiring(Collection<String> topics) {
-    DescribeTopicsResult answers = cluster.admin().describeTopics(topics);
-    return () -> {
-        Map<String, TopicDescription> found = existing(answers);
-        String missing = topics.stream().filter(topic -> !found.containsKey(topic)).map(this::missing).collect(joining("\n"));
-        if (!missing.isEmpty()) { throw new Failure(missing); }
-        return found;
-    };
-}
+    /** Sends the request of {@link #require}, and returns what waits for its answer. */
+    Supplier<Map<String, TopicDescription>> startRequiring(Collection<String> topics) {
+        DescribeTopicsResult answers = cluster.admin().describeTopics(topics);
+        return () -> {
+            Map<String, TopicDescription> found = existing(answers);
+            String missing = topics.stream()
+                    .filter(topic -> !found.containsKey(topic))
+                    .map(this::missing)
+                    .collect(joining("\n"));
+            if (!missing.isEmpty()) {
+                throw new Failure(missing);
+            }
+            return found;
+        };
+    }
 
     private String missing(String topic) {
         String hint = Nearest.hint(topic, names());

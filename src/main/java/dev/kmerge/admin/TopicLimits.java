@@ -2,7 +2,7 @@ package dev.kmerge.admin;
 
 import com.google.common.primitives.Ints;
 import com.google.common.primitives.Longs;
-import dev.kmerge.join.Origin;
+import dev.kmerge.join.source.SourceRecord;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Map;
@@ -53,8 +53,11 @@ public record TopicLimits(
         return value == null || value < 0 ? otherwise : value;
     }
 
-    /** Why the topic would refuse a record with this key and timestamp, as the end of a sentence; null where it would not. */
-    public @Nullable String refusal(Origin record, long now) {
+    /**
+     * Why the topic would refuse a record with this key and timestamp, as the end of a sentence; null where it would
+     * not.
+     */
+    public @Nullable String refusal(SourceRecord record, long now) {
         long timestamp = record.timestamp();
         if (isCompacted && record.key() == null) {
             return "it has no record key, and the topic is compacted";

@@ -4,7 +4,7 @@ import dev.kmerge.admin.Cluster;
 import dev.kmerge.codec.Formats;
 import dev.kmerge.plan.Plan;
 import dev.kmerge.problem.Misuse;
-import dev.kmerge.streams.JobRun;
+import dev.kmerge.streams.run.JobRun;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;

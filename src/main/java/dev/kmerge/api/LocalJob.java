@@ -3,19 +3,19 @@ package dev.kmerge.api;
 import dev.kmerge.codec.Formats;
 import dev.kmerge.codec.Output;
 import dev.kmerge.codec.RowEncoder;
-import dev.kmerge.codec.Shape;
-import dev.kmerge.join.DeadLetter;
-import dev.kmerge.join.Indexer;
-import dev.kmerge.join.MemoryStore;
-import dev.kmerge.join.Origin;
-import dev.kmerge.join.Outlet;
-import dev.kmerge.join.Parcel.Arrival;
-import dev.kmerge.join.Pipeline;
-import dev.kmerge.join.SortedStore;
-import dev.kmerge.join.Table;
-import dev.kmerge.join.TableReader;
-import dev.kmerge.join.Tally;
-import dev.kmerge.join.Task;
+import dev.kmerge.codec.RowSchema;
+import dev.kmerge.join.deadletter.DeadLetter;
+import dev.kmerge.join.index.Indexer;
+import dev.kmerge.join.index.TableReader;
+import dev.kmerge.join.metrics.JobMetrics;
+import dev.kmerge.join.operator.JoinChain;
+import dev.kmerge.join.operator.JoinContext;
+import dev.kmerge.join.operator.RecordCollector;
+import dev.kmerge.join.pending.PendingRecord.Arrival;
+import dev.kmerge.join.source.SourceRecord;
+import dev.kmerge.join.store.MemoryStore;
+import dev.kmerge.join.store.SortedStore;
+import dev.kmerge.join.table.Table;
 import dev.kmerge.plan.Plan;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -29,19 +29,19 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A job's tasks on the heap, with a queue in place of the internal topics. Every call returns with nothing in flight. */
-final class LocalJob implements Outlet {
+final class LocalJob implements RecordCollector {
     private final Plan plan;
     private final Formats formats;
     private final int partitionCount;
     private final long cacheBytes;
-    private final Tally tally;
+    private final JobMetrics metrics;
     private final RowEncoder encoder;
     private final Queue<Runnable> inFlight = new ArrayDeque<>();
     private final List<Partition> partitions = new ArrayList<>();
     private final List<TableReader> readers = new ArrayList<>();
     private final List<byte[]> rows = new ArrayList<>();
     private final List<DeadLetter> letters = new ArrayList<>();
-    private final List<Pipeline> pipelines = new ArrayList<>();
+    private final List<JoinChain> chains = new ArrayList<>();
     private long now;
 
     private record Partition(SortedStore state, List<MemoryStore> indexes, Indexer indexer) {}
@@ -51,7 +51,7 @@ final class LocalJob implements Outlet {
         this.formats = formats;
         this.cacheBytes = cacheBytes;
         this.partitionCount = partitionCount;
-        tally = new Tally(plan.job());
+        metrics = new JobMetrics(plan.job());
         encoder = formats.encoder(plan.job().output());
         for (int partition = 0; partition < partitionCount; partition++) {
             List<MemoryStore> indexes =
@@ -59,27 +59,27 @@ final class LocalJob implements Outlet {
             partitions.add(new Partition(
                     new MemoryStore(), indexes, new Indexer(plan, formats, partition, new MemoryStore(), this, this)));
         }
-        plan.joins().forEach(join -> readers.add(new TableReader(plan, readers.size(), formats, this, tally)));
+        plan.joins().forEach(join -> readers.add(new TableReader(plan, readers.size(), formats, this, metrics)));
         start();
     }
 
     /** Starts every task from what its stores hold. */
     void start() {
-        pipelines.clear();
+        chains.clear();
         for (Partition partition : partitions) {
             List<Table> tables = IntStream.range(0, plan.joins().size())
                     .mapToObj(join ->
                             Table.of(plan.joins().get(join), partition.indexes().get(join), () -> cacheBytes))
                     .toList();
-            pipelines.add(new Pipeline(
-                    new Task(plan, formats, pipelines.size(), partition.state(), tables, this, tally, false)));
+            chains.add(new JoinChain(
+                    new JoinContext(plan, formats, chains.size(), partition.state(), tables, this, metrics, false)));
         }
     }
 
     /** Takes a record of the stream or of a table. */
-    void accept(Origin record) {
+    void accept(SourceRecord record) {
         if (record.topic().equals(plan.job().stream().topic())) {
-            turn(record.partition(), pipeline -> pipeline.accept(record, Arrival.LIVE));
+            turn(record.partition(), chain -> chain.accept(record, Arrival.LIVE));
         }
         for (int join = 0; join < readers.size(); join++) {
             if (record.topic().equals(plan.joins().get(join).spec().table().topic())) {
@@ -109,16 +109,15 @@ final class LocalJob implements Outlet {
             while (!inFlight.isEmpty()) {
                 inFlight.remove().run();
             }
-            IntStream.range(0, partitionCount)
-                    .forEach(partition -> turn(partition, pipeline -> pipeline.tend(true, false)));
-        } while (!inFlight.isEmpty() || pipelines.stream().anyMatch(Pipeline::isBehind));
+            IntStream.range(0, partitionCount).forEach(partition -> turn(partition, chain -> chain.tend(true, false)));
+        } while (!inFlight.isEmpty() || chains.stream().anyMatch(JoinChain::isBehind));
     }
 
-    private void turn(int partition, Consumer<Pipeline> work) {
-        Pipeline pipeline = pipelines.get(partition);
-        pipeline.begin(now);
-        work.accept(pipeline);
-        pipeline.end();
+    private void turn(int partition, Consumer<JoinChain> work) {
+        JoinChain chain = chains.get(partition);
+        chain.begin(now);
+        work.accept(chain);
+        chain.end();
     }
 
     List<byte[]> rows() {
@@ -145,8 +144,8 @@ final class LocalJob implements Outlet {
     }
 
     @Override
-    public boolean row(Origin origin, Shape shape, Output row, boolean isTraced) {
-        return rows.add(encoder.encode(shape, row));
+    public boolean row(SourceRecord origin, RowSchema rowSchema, Output row, boolean isTraced) {
+        return rows.add(encoder.encode(rowSchema, row));
     }
 
     @Override
@@ -155,8 +154,8 @@ final class LocalJob implements Outlet {
     }
 
     @Override
-    public void handOver(int partition, byte[] pack) {
-        inFlight.add(() -> turn(partition, pipeline -> pipeline.receive(pack)));
+    public void repartition(int partition, byte[] pack) {
+        inFlight.add(() -> turn(partition, chain -> chain.receive(pack)));
     }
 
     @Override
@@ -169,7 +168,7 @@ final class LocalJob implements Outlet {
         for (int partition = 0; partition < partitionCount; partition++) {
             if (partition == home || plan.joins().get(join).isBroadcast()) {
                 partitions.get(partition).indexes().get(join).put(id, stored);
-                pipelines.get(partition).tableChanged(join, id, stored);
+                chains.get(partition).tableChanged(join, id, stored);
             }
         }
     }

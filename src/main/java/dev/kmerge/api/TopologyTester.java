@@ -6,8 +6,8 @@ import com.fasterxml.jackson.core.type.TypeReference;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.kmerge.admin.JobTopics;
 import dev.kmerge.codec.Formats;
-import dev.kmerge.codec.Shape;
-import dev.kmerge.join.Origin;
+import dev.kmerge.codec.RowSchema;
+import dev.kmerge.join.source.SourceRecord;
 import dev.kmerge.plan.Plan;
 import dev.kmerge.problem.Mistakes;
 import dev.kmerge.problem.Misuse;
@@ -62,7 +62,7 @@ public final class TopologyTester {
         return new TopologyTester(topology, 1, Long.MAX_VALUE);
     }
 
-    private static Source asJson(Source source, Shape row) {
+    private static Source asJson(Source source, RowSchema row) {
         return new Source(
                 source.topic(),
                 Format.JSON,
@@ -88,7 +88,7 @@ public final class TopologyTester {
         }
         byte[] key = recordKey == null ? null : recordKey.getBytes(UTF_8);
         byte[] value = row == null ? null : JSON.valueToTree(row).toString().getBytes(UTF_8);
-        job.accept(new Origin(topic, 0, offset - 1, job.now(), key, value, List.of()));
+        job.accept(new SourceRecord(topic, 0, offset - 1, job.now(), key, value, List.of()));
         return this;
     }
 

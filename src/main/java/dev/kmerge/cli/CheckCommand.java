@@ -2,7 +2,7 @@ package dev.kmerge.cli;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.kmerge.admin.Request;
+import dev.kmerge.admin.AdminScript;
 import dev.kmerge.codec.Formats;
 import dev.kmerge.plan.Plan;
 import java.nio.file.Path;
@@ -44,7 +44,7 @@ final class CheckCommand implements Runnable {
                     .getOut()
                     .println(SchemaFormatter.format("json/pretty", plan.output().schema()));
         } else if (printTopics) {
-            spec.commandLine().getOut().println(Request.of(plan.job()));
+            spec.commandLine().getOut().println(AdminScript.of(plan.job()));
         } else {
             String columns = plan.output().schema().getFields().stream()
                     .map(Schema.Field::name)

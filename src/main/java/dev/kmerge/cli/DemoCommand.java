@@ -10,7 +10,7 @@ import dev.kmerge.demo.Story;
 import dev.kmerge.monitor.Monitor;
 import dev.kmerge.plan.Plan;
 import dev.kmerge.problem.Misuse;
-import dev.kmerge.streams.JobRun;
+import dev.kmerge.streams.run.JobRun;
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.time.Duration;

@@ -7,7 +7,7 @@ import dev.kmerge.admin.Meta;
 import dev.kmerge.admin.SchemaHistory;
 import dev.kmerge.admin.TopicReader;
 import dev.kmerge.codec.Formats;
-import dev.kmerge.files.Dumper;
+import dev.kmerge.files.transfer.Dumper;
 import dev.kmerge.plan.Plan;
 import dev.kmerge.problem.Misuse;
 import dev.kmerge.problem.Nearest;

@@ -1,12 +1,12 @@
 package dev.kmerge.cli;
 
 import com.google.common.base.Splitter;
-import dev.kmerge.files.CsvPrinter;
-import dev.kmerge.files.DataFile;
-import dev.kmerge.files.FileJoin;
-import dev.kmerge.files.Grouping;
-import dev.kmerge.files.JoinReport;
-import dev.kmerge.files.TopologyText;
+import dev.kmerge.files.merge.FileJoin;
+import dev.kmerge.files.merge.Grouping;
+import dev.kmerge.files.merge.JoinReport;
+import dev.kmerge.files.merge.TopologyText;
+import dev.kmerge.files.read.DataFile;
+import dev.kmerge.files.transfer.CsvPrinter;
 import dev.kmerge.problem.Failure;
 import dev.kmerge.problem.Misuse;
 import dev.kmerge.spec.JoinReader;

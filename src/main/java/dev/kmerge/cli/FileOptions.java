@@ -2,8 +2,8 @@ package dev.kmerge.cli;
 
 import static java.util.stream.Collectors.toSet;
 
-import dev.kmerge.files.DataFile;
-import dev.kmerge.files.Dialect;
+import dev.kmerge.files.read.DataFile;
+import dev.kmerge.files.read.Dialect;
 import dev.kmerge.problem.Misuse;
 import java.nio.charset.Charset;
 import java.nio.file.Path;

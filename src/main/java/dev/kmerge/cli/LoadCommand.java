@@ -2,8 +2,8 @@ package dev.kmerge.cli;
 
 import dev.kmerge.admin.Cluster;
 import dev.kmerge.codec.Formats;
-import dev.kmerge.files.DataFile;
-import dev.kmerge.files.Loader;
+import dev.kmerge.files.read.DataFile;
+import dev.kmerge.files.transfer.Loader;
 import dev.kmerge.problem.Counted;
 import dev.kmerge.problem.Misuse;
 import dev.kmerge.spec.Format;

@@ -3,7 +3,7 @@ package dev.kmerge.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.kmerge.files.CsvPrinter;
+import dev.kmerge.files.transfer.CsvPrinter;
 import dev.kmerge.problem.Failure;
 import dev.kmerge.problem.Misuse;
 import dev.kmerge.spec.Durations;
@@ -52,6 +52,7 @@ public final class Main {
     private Main() {}
 
     public static void main(String[] args) {
+        Logging.configure();
         PrintWriter out = new PrintWriter(
                 new BufferedWriter(new OutputStreamWriter(new FileOutputStream(FileDescriptor.out), UTF_8), 1 << 16));
         PrintWriter err = new PrintWriter(new OutputStreamWriter(System.err, UTF_8), true);
@@ -91,7 +92,7 @@ public final class Main {
     @Option(names = "--verbose", scope = ScopeType.INHERIT, description = "Show Kafka's own log too.")
     void verbose(boolean verbose) {
         if (verbose) {
-            System.setProperty("org.slf4j.simpleLogger.defaultLogLevel", "info");
+            Logging.showKafkasOwn();
         }
     }
 

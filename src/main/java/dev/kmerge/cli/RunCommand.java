@@ -5,7 +5,7 @@ import dev.kmerge.codec.Formats;
 import dev.kmerge.monitor.Monitor;
 import dev.kmerge.plan.Plan;
 import dev.kmerge.problem.Failure;
-import dev.kmerge.streams.JobRun;
+import dev.kmerge.streams.run.JobRun;
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -76,7 +76,7 @@ final class RunCommand implements Runnable {
                     report.progress(untilEnd);
                 }
             }
-            report.tally();
+            report.summarize();
             if (untilEnd && !hasEnded) {
                 throw new Failure("Stopped before the end; the next run goes on from here.");
             }

@@ -3,10 +3,10 @@ package dev.kmerge.cli;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.base.Stopwatch;
-import dev.kmerge.join.Reason;
-import dev.kmerge.join.Tally;
+import dev.kmerge.join.deadletter.Reason;
+import dev.kmerge.join.metrics.JobMetrics;
 import dev.kmerge.plan.Side;
-import dev.kmerge.streams.JobRun;
+import dev.kmerge.streams.run.JobRun;
 import java.io.PrintWriter;
 import java.time.Duration;
 import java.util.Arrays;
@@ -40,22 +40,22 @@ final class RunReport {
                     + run.plan().job().output().topic() + "'.");
         } else if (wasReady && isBounded && silent.elapsed().compareTo(PROGRESS_PERIOD) > 0) {
             silent.reset().start();
-            long done = run.tally().readings().sum();
+            long done = run.metrics().readings().sum();
             err.printf(
                     Locale.ROOT, "%3d%%  %,d readings%n", Math.min(100, 100 * done / Math.max(1, run.backlog())), done);
         }
     }
 
-    void tally() {
-        Tally tally = run.tally();
+    void summarize() {
+        JobMetrics metrics = run.metrics();
         err.printf(
                 Locale.ROOT,
                 "%,d readings in %.1f s%n",
-                tally.readings().sum(),
+                metrics.readings().sum(),
                 running.elapsed().toMillis() / 1000.0);
         long letters = 0;
-        for (Map.Entry<String, Tally.Counts> join : tally.byJoin().entrySet()) {
-            Tally.Counts counts = join.getValue();
+        for (Map.Entry<String, JobMetrics.Counts> join : metrics.byJoin().entrySet()) {
+            JobMetrics.Counts counts = join.getValue();
             String rows = counted(List.of(Side.BOTH, Side.LEFT_ONLY, Side.RIGHT_ONLY), counts::rows);
             String misses = counted(List.of(Reason.values()), counts::misses);
             letters += Arrays.stream(Reason.values())

@@ -1,7 +1,7 @@
 package dev.kmerge.cli;
 
-import dev.kmerge.files.DataFile;
-import dev.kmerge.files.Survey;
+import dev.kmerge.files.infer.FileProfile;
+import dev.kmerge.files.read.DataFile;
 import java.nio.file.Path;
 import org.apache.avro.Schema;
 import org.apache.avro.SchemaFormatter;
@@ -28,7 +28,7 @@ final class SchemaCommand implements Runnable {
     @Override
     public void run() {
         try (DataFile file = files.open(path)) {
-            Schema schema = Survey.schemaOf(file, spec.commandLine().getErr()::println);
+            Schema schema = FileProfile.schemaOf(file, spec.commandLine().getErr()::println);
             spec.commandLine().getOut().println(SchemaFormatter.format("json/pretty", schema));
         }
     }

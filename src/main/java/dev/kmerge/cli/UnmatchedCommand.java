@@ -5,7 +5,7 @@ import dev.kmerge.codec.Formats;
 import dev.kmerge.plan.Plan;
 import dev.kmerge.problem.Counted;
 import dev.kmerge.spec.Job;
-import dev.kmerge.unmatched.UnmatchedKeys;
+import dev.kmerge.unmatched.report.UnmatchedKeys;
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.time.Duration;

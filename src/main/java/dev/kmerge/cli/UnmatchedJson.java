@@ -2,7 +2,7 @@ package dev.kmerge.cli;
 
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
-import dev.kmerge.unmatched.UnmatchedKey;
+import dev.kmerge.unmatched.report.UnmatchedKey;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.UncheckedIOException;

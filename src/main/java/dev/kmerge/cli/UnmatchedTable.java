@@ -1,13 +1,13 @@
 package dev.kmerge.cli;
 
 import com.google.common.base.Ascii;
-import dev.kmerge.join.Reason;
+import dev.kmerge.join.deadletter.Reason;
 import dev.kmerge.problem.Counted;
 import dev.kmerge.problem.Visible;
 import dev.kmerge.spec.Job;
-import dev.kmerge.unmatched.Replay;
-import dev.kmerge.unmatched.UnmatchedKey;
-import dev.kmerge.unmatched.UnmatchedKeys;
+import dev.kmerge.unmatched.replay.Replay;
+import dev.kmerge.unmatched.report.UnmatchedKey;
+import dev.kmerge.unmatched.report.UnmatchedKeys;
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.time.temporal.ChronoUnit;

@@ -8,9 +8,9 @@ import org.jspecify.annotations.Nullable;
 /** Reads the values that one writer's schema describes. */
 final class AvroRows implements RowDecoder {
     /** A field of a change event that holds a row or null. */
-    private record Image(Schema.Field field, Shape shape, UnaryOperator<Row> evolution) {}
+    private record Image(Schema.Field field, RowSchema rowSchema, UnaryOperator<Row> evolution) {}
 
-    private final Shape writer;
+    private final RowSchema writer;
     private final int start;
     private final UnaryOperator<Row> evolution;
     private final Schema.@Nullable Field op;
@@ -19,16 +19,16 @@ final class AvroRows implements RowDecoder {
 
     /**
      * @param start where the Avro binary starts in a value
-     * @param reader null to leave rows in the writer's shape
+     * @param reader null to leave rows in the writer's row schema
      */
-    AvroRows(Shapes shapes, Schema schema, int start, Envelope envelope, @Nullable Shape reader) {
-        this.writer = shapes.of(schema);
+    AvroRows(RowSchemas rowSchemas, Schema schema, int start, Envelope envelope, @Nullable RowSchema reader) {
+        this.writer = rowSchemas.of(schema);
         this.start = start;
         boolean event = Debezium.rowOf(schema) != null;
         boolean unwrap = event && envelope == Envelope.DEBEZIUM;
         op = unwrap ? schema.getField("op") : null;
-        before = unwrap ? image(shapes, schema, "before", reader) : null;
-        after = unwrap ? image(shapes, schema, "after", reader) : null;
+        before = unwrap ? image(rowSchemas, schema, "before", reader) : null;
+        after = unwrap ? image(rowSchemas, schema, "after", reader) : null;
         if (envelope == Envelope.DEBEZIUM) {
             evolution = Evolution.refusing(Debezium.ABSENT);
         } else if (event && reader != null && reader.schema().getField("after") == null) {
@@ -38,12 +38,14 @@ final class AvroRows implements RowDecoder {
         }
     }
 
-    private static @Nullable Image image(Shapes shapes, Schema event, String name, @Nullable Shape reader) {
+    private static @Nullable Image image(RowSchemas rowSchemas, Schema event, String name, @Nullable RowSchema reader) {
         Schema row = Debezium.recordIn(event, name);
-        return row == null ? null : new Image(event.getField(name), shapes.of(row), towards(reader, shapes.of(row)));
+        return row == null
+                ? null
+                : new Image(event.getField(name), rowSchemas.of(row), towards(reader, rowSchemas.of(row)));
     }
 
-    private static UnaryOperator<Row> towards(@Nullable Shape reader, Shape writer) {
+    private static UnaryOperator<Row> towards(@Nullable RowSchema reader, RowSchema writer) {
         return reader == null ? UnaryOperator.identity() : Evolution.of(writer, reader);
     }
 
@@ -78,7 +80,7 @@ final class AvroRows implements RowDecoder {
             return null;
         }
         byte[] row = in.readFixed(event.offsetOf(image.field().pos() + 1) - in.position());
-        return image.evolution().apply(image.shape().trust(row, 0));
+        return image.evolution().apply(image.rowSchema().trust(row, 0));
     }
 
     private static @Nullable Input valueOf(Row event, Schema.Field field) {

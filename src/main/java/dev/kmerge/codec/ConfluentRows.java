@@ -9,12 +9,12 @@ import org.jspecify.annotations.Nullable;
 final class ConfluentRows implements RowDecoder {
     private final PerSchemaId<AvroRows> versions;
 
-    ConfluentRows(Registry registry, Shapes shapes, Envelope envelope, @Nullable Shape reader) {
+    ConfluentRows(Registry registry, RowSchemas rowSchemas, Envelope envelope, @Nullable RowSchema reader) {
         versions = new PerSchemaId<>(registry, writer -> {
             if (writer.getType() != Schema.Type.RECORD) {
                 throw new BadRecord("its schema describes " + writer.getType().getName() + ", not a record");
             }
-            return new AvroRows(shapes, writer, Frame.SIZE, envelope, reader);
+            return new AvroRows(rowSchemas, writer, Frame.SIZE, envelope, reader);
         });
     }
 

@@ -15,11 +15,11 @@ import org.apache.avro.Schema;
 import org.apache.avro.SchemaNormalization;
 import org.jspecify.annotations.Nullable;
 
-/** Turns rows of one writer's shape into the reader's, with as little work as the two allow. */
+/** Turns rows of one writer's row schema into the reader's, with as little work as the two allow. */
 final class Evolution {
     private Evolution() {}
 
-    static UnaryOperator<Row> of(Shape writer, Shape reader) {
+    static UnaryOperator<Row> of(RowSchema writer, RowSchema reader) {
         List<Schema.Field> fields = reader.schema().getFields();
         int[] sources = new int[fields.size()];
         byte[][] defaults = new byte[fields.size()][];

@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.kmerge.codec.json.JsonEncoder;
+import dev.kmerge.codec.json.JsonNotations;
 import dev.kmerge.codec.json.JsonRows;
-import dev.kmerge.codec.json.Spellings;
 import dev.kmerge.codec.registry.Registry;
 import dev.kmerge.problem.Failure;
 import dev.kmerge.problem.Misuse;
@@ -26,7 +26,7 @@ import org.apache.avro.SchemaParseException;
 
 /** Makes the decoder of each source and the encoder of each sink. Threads may share it, but not what it makes. */
 public final class Formats implements AutoCloseable {
-    private final Shapes shapes = new Shapes();
+    private final RowSchemas rowSchemas = new RowSchemas();
     private final Registry registry;
     private final Map<Source, Schema> jsonKeyTypes = new ConcurrentHashMap<>();
 
@@ -37,8 +37,8 @@ public final class Formats implements AutoCloseable {
         registry = new Registry(properties);
     }
 
-    public Shapes shapes() {
-        return shapes;
+    public RowSchemas rowSchemas() {
+        return rowSchemas;
     }
 
     /**
@@ -58,18 +58,18 @@ public final class Formats implements AutoCloseable {
         return jsonKeyTypes.getOrDefault(source, Schema.create(Schema.Type.STRING));
     }
 
-    /** The shape of the source's rows: its own schema or the registry's latest, with the key column if it has one. */
-    public Shape shapeOf(Source source) {
+    /** The row schema of the source's rows: its own schema or the registry's latest, with the key column if it has one. */
+    public RowSchema rowSchemaOf(Source source) {
         Schema row = source.schema() != null ? declaredRow(source, source.schema()) : latestRow(source);
         String column = source.keyColumn();
         if (column == null) {
-            return shapes.of(row);
+            return rowSchemas.of(row);
         } else if (row.getField(column) != null && source.keyFormat() != KeyFormat.JSON) {
             throw new Misuse("The rows of '" + source.topic() + "' have a column '" + column
                     + "' already; leave out 'key_column', or give it another name.");
         }
         try {
-            return shapes.of(KeyColumn.prepend(column, keyType(source, column), row));
+            return rowSchemas.of(KeyColumn.prepend(column, keyType(source, column), row));
         } catch (SchemaParseException e) {
             throw new Misuse("'" + column + "' cannot name a column in Avro; use letters, digits and _.");
         }
@@ -138,9 +138,10 @@ public final class Formats implements AutoCloseable {
                     if (source.schema() == null) {
                         return UnaryOperator.identity();
                     }
-                    Shape today = shapeOf(source);
-                    PerShape<UnaryOperator<Row>> evolutions = new PerShape<>(shape -> Evolution.of(shape, today));
-                    return row -> evolutions.get(row.shape()).apply(row);
+                    RowSchema today = rowSchemaOf(source);
+                    PerRowSchema<UnaryOperator<Row>> evolutions =
+                            new PerRowSchema<>(rowSchema -> Evolution.of(rowSchema, today));
+                    return row -> evolutions.get(row.rowSchema()).apply(row);
                 });
     }
 
@@ -179,15 +180,15 @@ public final class Formats implements AutoCloseable {
             registry.requireAddress();
         }
         Schema schema = source.schema();
-        Shape reader = schema == null ? null : shapes.of(valueRow(source, schema));
+        RowSchema reader = schema == null ? null : rowSchemas.of(valueRow(source, schema));
         RowDecoder values = switch (source.format()) {
-            case AVRO -> new AvroRows(shapes, requireNonNull(schema), 0, source.envelope(), null);
-            case AVRO_CONFLUENT -> new ConfluentRows(registry, shapes, source.envelope(), reader);
-            case JSON -> new JsonRows(shapes, requireNonNull(reader), source.envelope());
+            case AVRO -> new AvroRows(rowSchemas, requireNonNull(schema), 0, source.envelope(), null);
+            case AVRO_CONFLUENT -> new ConfluentRows(registry, rowSchemas, source.envelope(), reader);
+            case JSON -> new JsonRows(rowSchemas, requireNonNull(reader), source.envelope());
         };
         RowDecoder rows = source.keyColumn() == null
                 ? values
-                : new KeyColumn(values, source, shapes, registry, jsonKeyType(source));
+                : new KeyColumn(values, source, rowSchemas, registry, jsonKeyType(source));
         return new SourceDecoder(rows, source, reader, registry);
     }
 
@@ -199,7 +200,7 @@ public final class Formats implements AutoCloseable {
 
     public RowEncoder encoder(Sink sink) {
         return switch (sink.format()) {
-            case AVRO -> (shape, avro) -> avro.toArray();
+            case AVRO -> (rowSchema, avro) -> avro.toArray();
             case AVRO_CONFLUENT -> confluentEncoder(sink.topic() + "-value");
             case JSON -> jsonEncoder();
         };
@@ -212,17 +213,17 @@ public final class Formats implements AutoCloseable {
 
     private RowEncoder confluentEncoder(String subject) {
         registry.requireAddress();
-        PerShape<byte[]> headers =
-                new PerShape<>(shape -> Frame.header(registry.idOf(subject, Spellings.without(shape.schema()))));
-        return (shape, avro) -> Frame.wrap(headers.get(shape), avro);
+        PerRowSchema<byte[]> headers = new PerRowSchema<>(
+                rowSchema -> Frame.header(registry.idOf(subject, JsonNotations.without(rowSchema.schema()))));
+        return (rowSchema, avro) -> Frame.wrap(headers.get(rowSchema), avro);
     }
 
     private static RowEncoder jsonEncoder() {
-        PerShape<JsonEncoder> encoders =
-                new PerShape<>(shape -> new JsonEncoder(shape.schema(), JsonEncoder.Times.NUMBERS));
+        PerRowSchema<JsonEncoder> encoders =
+                new PerRowSchema<>(rowSchema -> new JsonEncoder(rowSchema.schema(), JsonEncoder.Times.NUMBERS));
         Output json = new Output(512);
-        return (shape, avro) -> {
-            encoders.get(shape).encode(new Input(avro.bytes(), 0), json.clear());
+        return (rowSchema, avro) -> {
+            encoders.get(rowSchema).encode(new Input(avro.bytes(), 0), json.clear());
             return json.toArray();
         };
     }

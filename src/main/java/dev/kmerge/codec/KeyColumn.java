@@ -21,19 +21,19 @@ import org.jspecify.annotations.Nullable;
 /** Puts the record key before a row's own columns. */
 final class KeyColumn implements RowDecoder {
     /** How one kind of key becomes a column, and what rows then look like. */
-    private record Reading(BiConsumer<byte[], Output> write, PerShape<Shape> shapes) {}
+    private record Reading(BiConsumer<byte[], Output> write, PerRowSchema<RowSchema> rowSchemas) {}
 
     private final RowDecoder values;
-    private final Shapes shapes;
+    private final RowSchemas rowSchemas;
     private final String name;
     private final KeyFormat format;
     private final Function<byte[], Reading> readings;
     private final JsonKeys json = new JsonKeys();
     private final Output avro = new Output();
 
-    KeyColumn(RowDecoder values, Source source, Shapes shapes, Registry registry, Schema usual) {
+    KeyColumn(RowDecoder values, Source source, RowSchemas rowSchemas, Registry registry, Schema usual) {
         this.values = values;
-        this.shapes = shapes;
+        this.rowSchemas = rowSchemas;
         name = requireNonNull(source.keyColumn());
         format = source.keyFormat();
         if (format == KeyFormat.AVRO_CONFLUENT) {
@@ -93,7 +93,7 @@ final class KeyColumn implements RowDecoder {
     }
 
     private Reading reading(Schema type, BiConsumer<byte[], Output> write) {
-        return new Reading(write, new PerShape<>(row -> shapes.of(prepend(name, type, row.schema()))));
+        return new Reading(write, new PerRowSchema<>(row -> rowSchemas.of(prepend(name, type, row.schema()))));
     }
 
     private Reading framed(Schema schema) {
@@ -101,10 +101,10 @@ final class KeyColumn implements RowDecoder {
         Schema record = schema.getType() == Schema.Type.RECORD
                 ? schema
                 : Schema.createRecord("Key", null, "dev.kmerge", false, List.of(new Schema.Field(name, type)));
-        Shape shape = shapes.of(record);
+        RowSchema rowSchema = rowSchemas.of(record);
         int field = record.getField(name).pos();
         return reading(type, (key, out) -> {
-            Row row = shape.check(key, Frame.SIZE);
+            Row row = rowSchema.check(key, Frame.SIZE);
             out.writeFixed(key, row.offsetOf(field), row.offsetOf(field + 1));
         });
     }
@@ -151,14 +151,14 @@ final class KeyColumn implements RowDecoder {
             String hint = likely == format ? "" : "; it looks like 'key_format: " + word + "'";
             throw new BadRecord("in its record key, " + e.cause() + hint);
         }
-        Schema.Field own = row.shape().schema().getField(name);
+        Schema.Field own = row.rowSchema().schema().getField(name);
         int rest = row.start();
         if (own != null) {
             avro.writeFixed(row.bytes(), rest, row.offsetOf(own.pos()));
             rest = row.offsetOf(own.pos() + 1);
         }
         avro.writeFixed(row.bytes(), rest, row.bytes().length);
-        return reading.shapes().get(row.shape()).trust(avro.toArray(), 0);
+        return reading.rowSchemas().get(row.rowSchema()).trust(avro.toArray(), 0);
     }
 
     private KeyFormat likelyFormat(byte[] key) {

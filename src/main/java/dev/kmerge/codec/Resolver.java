@@ -17,17 +17,17 @@ import org.apache.avro.generic.GenericDatumWriter;
 import org.apache.avro.io.DecoderFactory;
 import org.apache.avro.io.EncoderFactory;
 
-/** Rewrites rows of any shape in the reader's shape, by Avro's rules of resolution. */
+/** Rewrites rows of any row schema in the reader's row schema, by Avro's rules of resolution. */
 public final class Resolver {
-    private final Shape reader;
-    private final PerShape<UnaryOperator<Row>> rewriters = new PerShape<>(this::rewriter);
+    private final RowSchema reader;
+    private final PerRowSchema<UnaryOperator<Row>> rewriters = new PerRowSchema<>(this::rewriter);
 
-    public Resolver(Shape reader) {
+    public Resolver(RowSchema reader) {
         this.reader = reader;
     }
 
     public Row resolve(Row row) {
-        return row.shape() == reader ? row : rewriters.get(row.shape()).apply(row);
+        return row.rowSchema() == reader ? row : rewriters.get(row.rowSchema()).apply(row);
     }
 
     /** Why rows of {@code writer} cannot all be read as {@code reader}; empty where they can. */
@@ -54,7 +54,7 @@ public final class Resolver {
         return Schema.createRecord(reader.getName(), null, reader.getNamespace(), false, fields);
     }
 
-    private UnaryOperator<Row> rewriter(Shape writer) {
+    private UnaryOperator<Row> rewriter(RowSchema writer) {
         GenericData plain = new GenericData();
         GenericDatumReader<Object> decode =
                 new GenericDatumReader<>(alias(writer.schema(), reader.schema()), reader.schema(), plain);

@@ -13,19 +13,19 @@ import org.jspecify.annotations.Nullable;
 final class SourceDecoder implements RowDecoder {
     private final RowDecoder rows;
     private final Format format;
-    private final @Nullable Shape declared;
+    private final @Nullable RowSchema declared;
     private final JsonKeys json = new JsonKeys();
-    private final @Nullable PerSchemaId<Walker> framedKeys;
+    private final @Nullable PerSchemaId<AvroSkipper> framedKeys;
     private final boolean jsonKeys;
 
-    /** @param declared the shape of the source's schema file */
-    SourceDecoder(RowDecoder rows, Source source, @Nullable Shape declared, Registry registry) {
+    /** @param declared the row schema of the source's schema file */
+    SourceDecoder(RowDecoder rows, Source source, @Nullable RowSchema declared, Registry registry) {
         this.rows = rows;
         this.format = source.format();
         this.declared = declared;
         boolean stated = source.keyColumn() != null;
         boolean framed = stated ? source.keyFormat() == KeyFormat.AVRO_CONFLUENT : format == Format.AVRO_CONFLUENT;
-        framedKeys = framed ? new PerSchemaId<>(registry, Walker::of) : null;
+        framedKeys = framed ? new PerSchemaId<>(registry, AvroSkipper::of) : null;
         jsonKeys = stated ? source.keyFormat() == KeyFormat.JSON : source.envelope() != Envelope.NONE;
     }
 
@@ -49,9 +49,9 @@ final class SourceDecoder implements RowDecoder {
         return Frame.begins(value) && value[1] == 0 ? Format.AVRO_CONFLUENT : format;
     }
 
-    private static boolean fits(Shape shape, byte[] value) {
+    private static boolean fits(RowSchema rowSchema, byte[] value) {
         try {
-            shape.check(value, 0);
+            rowSchema.check(value, 0);
             return true;
         } catch (BadRecord e) {
             return false;
@@ -72,10 +72,10 @@ final class SourceDecoder implements RowDecoder {
     }
 
     /** A key that is a long starts with a zero too, so a frame must name a schema that the rest of it fits. */
-    private static boolean isFramed(byte[] key, PerSchemaId<Walker> walkers) {
+    private static boolean isFramed(byte[] key, PerSchemaId<AvroSkipper> skippers) {
         try {
             Input in = new Input(key, Frame.SIZE);
-            walkers.of(key).skip(in);
+            skippers.of(key).skip(in);
             return in.remaining() == 0;
         } catch (BadRecord e) {
             return false;

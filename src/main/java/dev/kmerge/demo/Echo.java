@@ -52,7 +52,10 @@ final class Echo implements AutoCloseable {
         out.flush();
     }
 
-    /** Whether each of the stations has had this outcome: a value of {@code _merge}, {@link #REPLAYED} or a dead letter's reason. */
+    /**
+     * Whether each of the stations has had this outcome: a value of {@code _merge}, {@link #REPLAYED} or a dead
+     * letter's reason.
+     */
     boolean saw(String outcome, String... stations) {
         return stationsByOutcome.get(outcome).containsAll(List.of(stations));
     }

@@ -5,7 +5,7 @@ import com.google.common.collect.Iterators;
 import dev.kmerge.admin.Cluster;
 import dev.kmerge.codec.Formats;
 import dev.kmerge.plan.Plan;
-import dev.kmerge.unmatched.Replay;
+import dev.kmerge.unmatched.replay.Replay;
 import java.io.PrintWriter;
 import java.time.Duration;
 import java.util.Iterator;

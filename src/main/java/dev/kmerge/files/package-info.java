@@ -1,4 +1,7 @@
-/** CSV and JSON Lines files: reading them, joining them, and moving their rows to and from topics. The matching itself is the join package's. */
+/**
+ * CSV and JSON Lines files: reading them, joining them, and moving their rows to and from topics. The matching itself
+ * is the join package's.
+ */
 @NullMarked
 package dev.kmerge.files;
 

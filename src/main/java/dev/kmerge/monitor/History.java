@@ -2,8 +2,8 @@ package dev.kmerge.monitor;
 
 import com.google.common.collect.EvictingQueue;
 import com.google.common.collect.Lists;
-import dev.kmerge.join.Reason;
-import dev.kmerge.join.Tally;
+import dev.kmerge.join.deadletter.Reason;
+import dev.kmerge.join.metrics.JobMetrics;
 import dev.kmerge.plan.Side;
 import dev.kmerge.spec.Job;
 import java.time.Duration;
@@ -46,20 +46,20 @@ final class History {
         }
     }
 
-    private final Tally tally;
-    private final List<Tally.Counts> joins;
+    private final JobMetrics metrics;
+    private final List<JobMetrics.Counts> joins;
     private final Queue<Sample> samples = EvictingQueue.create((int) LENGTH.dividedBy(STEP) + 1);
 
-    History(Job job, Tally tally) {
-        this.tally = tally;
-        joins = job.joins().stream().map(join -> tally.of(join.name())).toList();
+    History(Job job, JobMetrics metrics) {
+        this.metrics = metrics;
+        joins = job.joins().stream().map(join -> metrics.of(join.name())).toList();
     }
 
     synchronized void record(long now) {
         samples.add(new Sample(
                 now,
-                tally.readings().sum(),
-                tally.byJoin().values().stream()
+                metrics.readings().sum(),
+                metrics.byJoin().values().stream()
                         .mapToLong(counts -> sum(counts, List.of(Reason.values())))
                         .sum(),
                 joins.stream()
@@ -69,7 +69,7 @@ final class History {
                 joins.stream().mapToLong(counts -> sum(counts, MISSES)).toArray()));
     }
 
-    private static long sum(Tally.Counts counts, List<Reason> reasons) {
+    private static long sum(JobMetrics.Counts counts, List<Reason> reasons) {
         return reasons.stream().mapToLong(reason -> counts.misses(reason).sum()).sum();
     }
 

@@ -6,7 +6,7 @@ import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import dev.kmerge.admin.Cluster;
 import dev.kmerge.codec.Formats;
 import dev.kmerge.spec.Job;
-import dev.kmerge.streams.JobRun;
+import dev.kmerge.streams.run.JobRun;
 import java.time.Duration;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
@@ -39,7 +39,7 @@ final class JobView implements AutoCloseable {
     JobView(JobRun run, Cluster cluster, Formats formats, String topologyFile) {
         this.run = run;
         job = run.plan().job();
-        history = new History(job, run.tally());
+        history = new History(job, run.metrics());
         positions = new Latest<>(
                 () -> Positions.read(cluster, job), () -> POSITIONS_REST_MS, System::currentTimeMillis, threads);
         unmatched = new UnmatchedList(run.plan(), formats, cluster, topologyFile, threads);
@@ -78,11 +78,11 @@ final class JobView implements AutoCloseable {
                         : answer.problem() != null ? answer.problem() : run.obstacle(),
                 now,
                 startedAt,
-                run.tally().readings().sum(),
-                run.tally().waiting().sum(),
+                run.metrics().readings().sum(),
+                run.metrics().waiting().sum(),
                 known.lag().get(job.stream().topic()),
                 run.plan().joins().stream()
-                        .map(join -> Status.OfJoin.of(join, run.tally(), known, now))
+                        .map(join -> Status.OfJoin.of(join, run.metrics(), known, now))
                         .toList(),
                 history.over(span),
                 offersTryAJoin);

@@ -2,13 +2,13 @@ package dev.kmerge.monitor;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.kmerge.join.Reason;
-import dev.kmerge.join.TableCount;
-import dev.kmerge.join.Tally;
+import dev.kmerge.join.deadletter.Reason;
+import dev.kmerge.join.metrics.JobMetrics;
+import dev.kmerge.join.metrics.TableCount;
 import dev.kmerge.plan.Side;
 import dev.kmerge.spec.Job;
 import dev.kmerge.spec.Join;
-import dev.kmerge.streams.JobRun;
+import dev.kmerge.streams.run.JobRun;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
@@ -31,11 +31,11 @@ final class Meters implements AutoCloseable {
 
     Meters(JobRun run) {
         Job job = run.plan().job();
-        Tally tally = run.tally();
-        counter("kmerge.readings", "Records read from the stream.", tally.readings());
-        gauge("kmerge.waiting", "Readings that are held now.", tally.waiting()::sum);
+        JobMetrics metrics = run.metrics();
+        counter("kmerge.readings", "Records read from the stream.", metrics.readings());
+        gauge("kmerge.waiting", "Readings that are held now.", metrics.waiting()::sum);
         gauge("kmerge.ready", "1 once the tables of this copy are loaded.", () -> run.isReady() ? 1 : 0);
-        tally.byJoin().forEach((join, counts) -> {
+        metrics.byJoin().forEach((join, counts) -> {
             for (Reason reason : Reason.values()) {
                 counter(
                         "kmerge.unmatched",
@@ -47,7 +47,7 @@ final class Meters implements AutoCloseable {
                         "" + reason);
             }
         });
-        job.joins().forEach(join -> measure(join, tally.of(join.name())));
+        job.joins().forEach(join -> measure(join, metrics.of(join.name())));
         for (String topic : Positions.lagging(job)) {
             gauge(
                     "kmerge.lag",
@@ -67,7 +67,7 @@ final class Meters implements AutoCloseable {
         return client.equals(current);
     }
 
-    private void measure(Join join, Tally.Counts counts) {
+    private void measure(Join join, JobMetrics.Counts counts) {
         String name = join.name();
         for (Side side : Side.values()) {
             counter("kmerge.rows", "Rows that a join has given.", counts.rows(side), "join", name, "merge", "" + side);

@@ -6,7 +6,7 @@ import com.sun.net.httpserver.HttpExchange;
 import dev.kmerge.admin.Cluster;
 import dev.kmerge.codec.Formats;
 import dev.kmerge.problem.Misuse;
-import dev.kmerge.streams.JobRun;
+import dev.kmerge.streams.run.JobRun;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.function.Function;

@@ -2,8 +2,8 @@ package dev.kmerge.monitor;
 
 import com.google.common.collect.Maps;
 import dev.kmerge.admin.Cluster;
+import dev.kmerge.admin.GroupOffsets;
 import dev.kmerge.admin.JobTopics;
-import dev.kmerge.admin.Progress;
 import dev.kmerge.spec.Job;
 import java.util.HashMap;
 import java.util.List;
@@ -25,14 +25,14 @@ record Positions(Map<String, Long> lag, Map<String, Long> lastWritten) {
     static final Positions UNKNOWN = new Positions(Map.of(), Map.of());
 
     static Positions read(Cluster cluster, Job job) {
-        Progress progress = new Progress(cluster, job);
+        GroupOffsets groupOffsets = new GroupOffsets(cluster, job);
         Map<String, Long> lag = new HashMap<>();
         for (String topic : lagging(job)) {
             // A table is behind by what an open transaction holds back, too.
             IsolationLevel isolation = new JobTopics(job).tables().contains(topic)
                     ? IsolationLevel.READ_UNCOMMITTED
                     : IsolationLevel.READ_COMMITTED;
-            lag.put(topic, progress.behind(cluster.topics().ends(List.of(topic), isolation)));
+            lag.put(topic, groupOffsets.behind(cluster.topics().ends(List.of(topic), isolation)));
         }
         Map<String, Long> lastWritten = new HashMap<>();
         for (String table : new JobTopics(job).tables()) {
@@ -53,7 +53,7 @@ record Positions(Map<String, Long> lag, Map<String, Long> lastWritten) {
     /** The topics that the job can fall behind in. */
     static List<String> lagging(Job job) {
         JobTopics topics = new JobTopics(job);
-        return Stream.concat(topics.sources().stream(), Stream.of(topics.changes(), topics.shuffle()))
+        return Stream.concat(topics.sources().stream(), Stream.of(topics.changes(), topics.repartitionTopic()))
                 .distinct()
                 .toList();
     }

@@ -6,7 +6,10 @@ import com.sun.net.httpserver.HttpExchange;
 import java.io.IOException;
 import java.util.Map;
 
-/** An answer to a request. Whatever it holds, a browser may load nothing into it from elsewhere, nor it into another site. */
+/**
+ * An answer to a request. Whatever it holds, a browser may load nothing into it from elsewhere, nor it into another
+ * site.
+ */
 record Reply(int status, String type, byte[] body) {
     private static final Map<String, String> HEADERS = Map.of(
             "Content-Security-Policy",

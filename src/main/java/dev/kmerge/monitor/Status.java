@@ -2,9 +2,9 @@ package dev.kmerge.monitor;
 
 import static java.util.stream.Collectors.toMap;
 
-import dev.kmerge.join.Reason;
-import dev.kmerge.join.TableCount;
-import dev.kmerge.join.Tally;
+import dev.kmerge.join.deadletter.Reason;
+import dev.kmerge.join.metrics.JobMetrics;
+import dev.kmerge.join.metrics.TableCount;
 import dev.kmerge.plan.JoinPlan;
 import dev.kmerge.plan.Side;
 import dev.kmerge.spec.Join;
@@ -49,9 +49,9 @@ record Status(
             @Nullable Double tableAgeSeconds,
             @Nullable Long tableLag) {
 
-        static OfJoin of(JoinPlan plan, Tally tally, Positions positions, long now) {
+        static OfJoin of(JoinPlan plan, JobMetrics metrics, Positions positions, long now) {
             Join join = plan.spec();
-            Tally.Counts counts = tally.of(join.name());
+            JobMetrics.Counts counts = metrics.of(join.name());
             String table = join.table().topic();
             return new OfJoin(
                     join.name(),

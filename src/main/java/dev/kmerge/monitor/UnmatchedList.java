@@ -5,9 +5,9 @@ import dev.kmerge.admin.Cluster;
 import dev.kmerge.codec.Formats;
 import dev.kmerge.plan.Plan;
 import dev.kmerge.problem.Visible;
-import dev.kmerge.unmatched.Replay;
-import dev.kmerge.unmatched.UnmatchedKey;
-import dev.kmerge.unmatched.UnmatchedKeys;
+import dev.kmerge.unmatched.replay.Replay;
+import dev.kmerge.unmatched.report.UnmatchedKey;
+import dev.kmerge.unmatched.report.UnmatchedKeys;
 import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadMXBean;
 import java.time.Duration;
@@ -15,7 +15,10 @@ import java.util.List;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
-/** The page's list of unmatched keys. It follows the topics only while the page asks, and then within a {@link CpuAllowance}. */
+/**
+ * The page's list of unmatched keys. It follows the topics only while the page asks, and then within a {@link
+ * CpuAllowance}.
+ */
 final class UnmatchedList implements AutoCloseable {
     private static final int KEYS_SHOWN = 25;
     private static final int LONGEST_KEY = 200;

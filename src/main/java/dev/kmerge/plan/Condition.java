@@ -22,8 +22,8 @@ import dev.cel.parser.CelUnparserFactory;
 import dev.cel.runtime.CelEvaluationException;
 import dev.cel.runtime.CelRuntime;
 import dev.kmerge.codec.Row;
+import dev.kmerge.codec.RowSchema;
 import dev.kmerge.codec.Scalar;
-import dev.kmerge.codec.Shape;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -51,7 +51,7 @@ public final class Condition {
     private boolean isOnlyEqualities = true;
 
     /** With {@code findKeys} off, as for an as-of join, the whole condition is left to {@link #test}. */
-    Condition(String text, Shape left, Shape right, boolean findKeys) {
+    Condition(String text, RowSchema left, RowSchema right, boolean findKeys) {
         try {
             parsed = environment().build().parse(text).getAst();
             operands = new Operands(parsed.getExpr(), left, right);
@@ -61,7 +61,7 @@ public final class Condition {
             CelAbstractSyntaxTree checked = cel.check(parsed).getAst();
             CelKind result = checked.getResultType().kind();
             if (result != CelKind.BOOL && result != CelKind.DYN) {
-                throw new Unfit("'where' must be true or false, but this gives "
+                throw new SchemaMismatch("'where' must be true or false, but this gives "
                         + checked.getResultType().name() + ".");
             }
             program = cel.createProgram(checked);
@@ -72,10 +72,10 @@ public final class Condition {
             }
         } catch (CelValidationException e) {
             CelIssue first = e.getErrors().get(0);
-            throw new Unfit("in 'where', at character "
+            throw new SchemaMismatch("in 'where', at character "
                     + (first.getSourceLocation().getColumn() + 1) + ": " + explain(first.getMessage()));
         } catch (CelEvaluationException e) {
-            throw new Unfit("'where' cannot be run: " + e.getMessage());
+            throw new SchemaMismatch("'where' cannot be run: " + e.getMessage());
         }
     }
 
@@ -99,7 +99,7 @@ public final class Condition {
         return cause + (cause.contains("overload") ? "; convert one side with double(), int() or string()." : ".");
     }
 
-    private void findEqualities(CelExpr part, Shape left, Shape right)
+    private void findEqualities(CelExpr part, RowSchema left, RowSchema right)
             throws CelValidationException, CelEvaluationException {
         String function = part.getKind() == Kind.CALL ? part.call().function() : "";
         if (function.equals("_&&_")) {
@@ -127,7 +127,7 @@ public final class Condition {
     }
 
     /** The expression as a key, where it reads only the one side and gives a single value. */
-    private @Nullable KeyPart keyPart(CelExpr expression, boolean isLeft, Shape shape)
+    private @Nullable KeyPart keyPart(CelExpr expression, boolean isLeft, RowSchema rowSchema)
             throws CelValidationException, CelEvaluationException {
         List<Operand> read = operands.in(expression);
         if (read.isEmpty() || read.stream().anyMatch(operand -> operand.isLeft() != isLeft)) {
@@ -141,7 +141,7 @@ public final class Condition {
         }
         Operand column = operands.exactly(expression);
         if (column != null) {
-            return new ColumnKey(shape, column.column(), "", Set.of());
+            return new ColumnKey(rowSchema, column.column(), "", Set.of());
         }
         CelRuntime.Program computation = cel.createProgram(checked);
         return new KeyPart() {

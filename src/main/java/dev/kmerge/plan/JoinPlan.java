@@ -2,10 +2,10 @@ package dev.kmerge.plan;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.kmerge.codec.PerShape;
+import dev.kmerge.codec.PerRowSchema;
+import dev.kmerge.codec.RowSchema;
+import dev.kmerge.codec.RowSchemas;
 import dev.kmerge.codec.Scalar.Kind;
-import dev.kmerge.codec.Shape;
-import dev.kmerge.codec.Shapes;
 import dev.kmerge.codec.Types;
 import dev.kmerge.problem.Mistakes;
 import dev.kmerge.problem.Nearest;
@@ -27,8 +27,8 @@ import org.jspecify.annotations.Nullable;
 /** One join, fitted to the columns of its two sides. It is shared between threads. */
 public final class JoinPlan {
     private final Join spec;
-    private final Shape left;
-    private final Shape right;
+    private final RowSchema left;
+    private final RowSchema right;
     private final String leftSide;
     private final String rightSide;
     private final List<KeyPart> leftParts = new ArrayList<>();
@@ -41,11 +41,12 @@ public final class JoinPlan {
     private final KeyReader primaryKey;
     private final @Nullable Condition condition;
     private final @Nullable TimeAxis time;
-    private final PerShape<PerShape<Splice>> splices;
+    private final PerRowSchema<PerRowSchema<Splice>> splices;
     private final @Nullable Splice usual;
 
     /** Whatever does not fit is added to {@code mistakes}, and the plan is then of no use. */
-    public JoinPlan(Join spec, Shape left, String leftSide, Shape right, Shapes shapes, Mistakes mistakes) {
+    public JoinPlan(
+            Join spec, RowSchema left, String leftSide, RowSchema right, RowSchemas rowSchemas, Mistakes mistakes) {
         this.spec = spec;
         this.left = left;
         this.right = right;
@@ -61,19 +62,20 @@ public final class JoinPlan {
         primaryKey = primaryKey(mistakes);
         time = timeAxis(mistakes);
         checkCarriedColumns(mistakes);
-        usual = Unfit.noting(
+        usual = SchemaMismatch.noting(
                 mistakes,
                 spec.lines().of("suffixes", "rename", "indicator"),
-                () -> new Splice(spec, left, right, shapes));
-        splices = new PerShape<>(
-                ours -> new PerShape<>(theirs -> Unfit.blamingTheRecord(() -> new Splice(spec, ours, theirs, shapes))));
+                () -> new Splice(spec, left, right, rowSchemas));
+        splices = new PerRowSchema<>(ours -> new PerRowSchema<>(
+                theirs -> SchemaMismatch.blamingTheRecord(() -> new Splice(spec, ours, theirs, rowSchemas))));
     }
 
     private void addKey(String leftName, String rightName, Mistakes mistakes) {
         String key = spec.asOf() == null ? "on" : "by";
         int line = spec.lines().of(key, "left_" + key);
-        ColumnKey ours = Unfit.noting(mistakes, line, () -> new ColumnKey(left, leftName, leftSide, spec.normalize()));
-        ColumnKey theirs = Unfit.noting(
+        ColumnKey ours =
+                SchemaMismatch.noting(mistakes, line, () -> new ColumnKey(left, leftName, leftSide, spec.normalize()));
+        ColumnKey theirs = SchemaMismatch.noting(
                 mistakes,
                 spec.lines().of(key, "right_" + key),
                 () -> new ColumnKey(right, rightName, rightSide, spec.normalize()));
@@ -105,7 +107,7 @@ public final class JoinPlan {
         String where = spec.where();
         Condition whole = where == null
                 ? null
-                : Unfit.noting(
+                : SchemaMismatch.noting(
                         mistakes,
                         spec.lines().of("where"),
                         () -> new Condition(where, left, right, spec.asOf() == null));
@@ -124,7 +126,8 @@ public final class JoinPlan {
     private KeyReader primaryKey(Mistakes mistakes) {
         int line = spec.table().lines().of("primary_key");
         return new KeyReader(spec.table().primaryKey().stream()
-                .map(name -> Unfit.noting(mistakes, line, () -> new ColumnKey(right, name, rightSide, Set.of())))
+                .map(name ->
+                        SchemaMismatch.noting(mistakes, line, () -> new ColumnKey(right, name, rightSide, Set.of())))
                 .filter(Objects::nonNull)
                 .toList());
     }
@@ -135,7 +138,7 @@ public final class JoinPlan {
             return null;
         }
         leftKeyColumns.add(asOf.leftOn());
-        TimeAxis axis = Unfit.noting(
+        TimeAxis axis = SchemaMismatch.noting(
                 mistakes, spec.lines().of("on", "left_on"), () -> new TimeAxis(asOf, left, leftSide, right, rightSide));
         if (axis != null) {
             axis.check("tolerance", asOf.tolerance())
@@ -164,13 +167,13 @@ public final class JoinPlan {
         return spec;
     }
 
-    /** The shape of left rows when the plan was made. Without a schema file, rows may come in others. */
-    public Shape left() {
+    /** The row schema of left rows when the plan was made. Without a schema file, rows may come in others. */
+    public RowSchema left() {
         return left;
     }
 
-    /** The shape of table rows when the plan was made, which also gives a miss its null columns. */
-    public Shape right() {
+    /** The row schema of table rows when the plan was made, which also gives a miss its null columns. */
+    public RowSchema right() {
         return right;
     }
 
@@ -223,13 +226,13 @@ public final class JoinPlan {
                 : spec.placement() == Placement.BROADCAST;
     }
 
-    public Splice splice(Shape ours, Shape theirs) {
+    public Splice splice(RowSchema ours, RowSchema theirs) {
         return splices.get(ours).get(theirs);
     }
 
-    /** The shape of the output for {@link #left} and {@link #right}; null where their names clash. */
+    /** The row schema of the output for {@link #left} and {@link #right}; null where their names clash. */
     @Nullable
-    Shape output() {
+    RowSchema output() {
         return usual == null ? null : usual.output();
     }
 }

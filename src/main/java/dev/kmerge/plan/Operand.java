@@ -10,10 +10,10 @@ import dev.cel.common.types.SimpleType;
 import dev.cel.common.values.CelByteString;
 import dev.cel.common.values.NullValue;
 import dev.kmerge.codec.Input;
-import dev.kmerge.codec.PerShape;
+import dev.kmerge.codec.PerRowSchema;
 import dev.kmerge.codec.Row;
+import dev.kmerge.codec.RowSchema;
 import dev.kmerge.codec.Scalar;
-import dev.kmerge.codec.Shape;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.time.Instant;
@@ -31,14 +31,14 @@ final class Operand {
     private final boolean isLeft;
     private final String column;
     private final CelType type;
-    private final PerShape<Function<Row, @Nullable Object>> readers;
+    private final PerRowSchema<Function<Row, @Nullable Object>> readers;
     private boolean isTestedForNull;
 
-    Operand(boolean isLeft, Column declared) {
+    Operand(boolean isLeft, ColumnPath declared) {
         this.isLeft = isLeft;
         this.column = declared.name();
         this.type = typeOf(declared.type());
-        this.readers = new PerShape<>(this::reader);
+        this.readers = new PerRowSchema<>(this::reader);
     }
 
     boolean isLeft() {
@@ -59,15 +59,15 @@ final class Operand {
     }
 
     Optional<Object> read(Row row) {
-        Object value = readers.get(row.shape()).apply(row);
+        Object value = readers.get(row.rowSchema()).apply(row);
         return Optional.ofNullable(value == null && isTestedForNull ? NullValue.NULL_VALUE : value);
     }
 
-    private Function<Row, @Nullable Object> reader(Shape shape) {
-        Column located;
+    private Function<Row, @Nullable Object> reader(RowSchema rowSchema) {
+        ColumnPath located;
         try {
-            located = Column.find(shape, column, "");
-        } catch (Unfit writtenBeforeTheColumnWasAdded) {
+            located = ColumnPath.find(rowSchema, column, "");
+        } catch (SchemaMismatch writtenBeforeTheColumnWasAdded) {
             return row -> null;
         }
         Scalar scalar = Scalar.of(located.type());

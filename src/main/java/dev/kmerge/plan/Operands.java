@@ -8,7 +8,7 @@ import dev.cel.common.ast.CelExpr.ExprKind.Kind;
 import dev.cel.common.navigation.CelNavigableExpr;
 import dev.cel.runtime.CelVariableResolver;
 import dev.kmerge.codec.Row;
-import dev.kmerge.codec.Shape;
+import dev.kmerge.codec.RowSchema;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -21,10 +21,10 @@ import org.jspecify.annotations.Nullable;
 final class Operands {
     private final Map<String, Operand> byName = new HashMap<>();
     private final Map<Long, Operand> byExpression = new HashMap<>();
-    private final Shape left;
-    private final Shape right;
+    private final RowSchema left;
+    private final RowSchema right;
 
-    Operands(CelExpr condition, Shape left, Shape right) {
+    Operands(CelExpr condition, RowSchema left, RowSchema right) {
         this.left = left;
         this.right = right;
         CelNavigableExpr.fromExpr(condition)
@@ -40,7 +40,7 @@ final class Operands {
             return;
         }
         CelNavigableExpr node = identifier;
-        Column column = null;
+        ColumnPath column = null;
         while ((column == null || column.type().getType() == Schema.Type.RECORD)
                 && node.parent()
                         .filter(parent -> parent.getKind() == Kind.SELECT
@@ -49,10 +49,10 @@ final class Operands {
             node = node.parent().orElseThrow();
             String name = (column == null ? "" : column.name() + ".")
                     + node.expr().select().field();
-            column = Column.find(side.equals("left") ? left : right, name, "in 'where', '" + side + "'");
+            column = ColumnPath.find(side.equals("left") ? left : right, name, "in 'where', '" + side + "'");
         }
         if (column == null) {
-            throw new Unfit("in 'where', name a column as " + side + ".name, and test it for null with " + side
+            throw new SchemaMismatch("in 'where', name a column as " + side + ".name, and test it for null with " + side
                     + ".name != null.");
         }
         byName.putIfAbsent(side + "." + column.name(), new Operand(side.equals("left"), column));

@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Strings;
 import dev.kmerge.codec.Formats;
+import dev.kmerge.codec.RowSchema;
 import dev.kmerge.codec.Scalar;
-import dev.kmerge.codec.Shape;
 import dev.kmerge.codec.Types;
 import dev.kmerge.problem.Mistakes;
 import dev.kmerge.problem.Misuse;
@@ -21,7 +21,7 @@ import org.apache.avro.Schema;
 import org.jspecify.annotations.Nullable;
 
 /** A job whose joins all fit their columns. */
-public record Plan(Job job, Shape stream, List<JoinPlan> joins, Shape output) {
+public record Plan(Job job, RowSchema stream, List<JoinPlan> joins, RowSchema output) {
 
     /** Reads and checks a topology file. Throws a {@link Misuse} that lists every mistake in it. */
     public static Plan read(Path file, Formats formats) {
@@ -31,12 +31,12 @@ public record Plan(Job job, Shape stream, List<JoinPlan> joins, Shape output) {
 
     /** Fits a job to its columns. Throws its mistakes together with those found earlier. */
     public static Plan of(Job job, Formats formats, Mistakes mistakes) {
-        Shape stream = shapeOf(job.stream(), formats, mistakes);
+        RowSchema stream = rowSchemaOf(job.stream(), formats, mistakes);
         List<JoinPlan> joins = new ArrayList<>();
-        Shape left = stream;
+        RowSchema left = stream;
         for (Join join : job.joins()) {
             expectKey(join, left, formats);
-            Shape right = shapeOf(join.table(), formats, mistakes);
+            RowSchema right = rowSchemaOf(join.table(), formats, mistakes);
             if (left == null || right == null) {
                 left = null;
                 continue;
@@ -44,7 +44,7 @@ public record Plan(Job job, Shape stream, List<JoinPlan> joins, Shape output) {
             String side = joins.isEmpty()
                     ? "'" + job.stream().topic() + "'"
                     : "the result of '" + joins.get(joins.size() - 1).spec().name() + "'";
-            JoinPlan plan = new JoinPlan(join, left, side, right, formats.shapes(), mistakes);
+            JoinPlan plan = new JoinPlan(join, left, side, right, formats.rowSchemas(), mistakes);
             joins.add(plan);
             left = plan.output();
         }
@@ -53,7 +53,7 @@ public record Plan(Job job, Shape stream, List<JoinPlan> joins, Shape output) {
     }
 
     /** A key in JSON has no type of its own, so it takes that of the column it is compared with. */
-    private static void expectKey(Join join, @Nullable Shape left, Formats formats) {
+    private static void expectKey(Join join, @Nullable RowSchema left, Formats formats) {
         int part = join.rightKeys().indexOf(Strings.nullToEmpty(join.table().keyColumn()));
         if (left == null
                 || part < 0
@@ -69,12 +69,12 @@ public record Plan(Job job, Shape stream, List<JoinPlan> joins, Shape output) {
     }
 
     /** Null where a mistake keeps the source's columns from being known. */
-    private static @Nullable Shape shapeOf(Source source, Formats formats, Mistakes mistakes) {
+    private static @Nullable RowSchema rowSchemaOf(Source source, Formats formats, Mistakes mistakes) {
         if (source.schema() == null && mistakes.count() > 0) {
             return null;
         }
         try {
-            return formats.shapeOf(source);
+            return formats.rowSchemaOf(source);
         } catch (Misuse e) {
             mistakes.add(source.lines().of("key_column", "schema"), String.valueOf(e.getMessage()));
             return null;

@@ -4,7 +4,7 @@ import com.google.common.collect.ObjectArrays;
 import dev.kmerge.codec.Input;
 import dev.kmerge.codec.Output;
 import dev.kmerge.codec.Row;
-import dev.kmerge.codec.Shape;
+import dev.kmerge.codec.RowSchema;
 import dev.kmerge.codec.Types;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -73,7 +73,7 @@ final class Projection {
     private final Schema source;
     private Step[] steps = {};
 
-    Projection(Shape source) {
+    Projection(RowSchema source) {
         this.source = source.schema();
     }
 

@@ -2,8 +2,8 @@ package dev.kmerge.plan;
 
 import dev.kmerge.codec.Output;
 import dev.kmerge.codec.Row;
-import dev.kmerge.codec.Shape;
-import dev.kmerge.codec.Shapes;
+import dev.kmerge.codec.RowSchema;
+import dev.kmerge.codec.RowSchemas;
 import dev.kmerge.codec.Types;
 import dev.kmerge.plan.OutputColumns.Named;
 import dev.kmerge.spec.Join;
@@ -13,16 +13,16 @@ import java.util.List;
 import org.apache.avro.NameValidator;
 import org.apache.avro.Schema;
 
-/** Makes one join's output rows from the bytes of one left shape and one table shape, without decoding them. */
+/** Makes one join's output rows from the bytes of one left row schema and one table row schema, without decoding them. */
 public final class Splice {
     private final Join join;
     private final Projection leftColumns;
     private final Projection rightColumns;
     private final Projection absentRight;
     private final Projection absentLeft;
-    private final Shape output;
+    private final RowSchema output;
 
-    Splice(Join join, Shape left, Shape right, Shapes shapes) {
+    Splice(Join join, RowSchema left, RowSchema right, RowSchemas rowSchemas) {
         this.join = join;
         leftColumns = new Projection(left);
         absentRight = new Projection(left);
@@ -33,7 +33,7 @@ public final class Splice {
         List<Schema.Field> rights = right.schema().getFields();
         OutputColumns columns = OutputColumns.of(join, namesOf(left), namesOf(right));
         columns.clash(join.indicator()).ifPresent(sentence -> {
-            throw new Unfit(sentence);
+            throw new SchemaMismatch(sentence);
         });
         TypeNames names = new TypeNames();
         String recordName = names.claim("Joined");
@@ -67,11 +67,11 @@ public final class Splice {
             Schema type = Schema.createEnum(names.claim("MergeSide"), null, null, symbols);
             fields.add(new Schema.Field(validName(join.indicator()), type, "Which sides this row came from."));
         }
-        output = shapes.of(Schema.createRecord(recordName, null, null, false, fields));
+        output = rowSchemas.of(Schema.createRecord(recordName, null, null, false, fields));
     }
 
-    static List<String> namesOf(Shape shape) {
-        return shape.schema().getFields().stream().map(Schema.Field::name).toList();
+    static List<String> namesOf(RowSchema rowSchema) {
+        return rowSchema.schema().getFields().stream().map(Schema.Field::name).toList();
     }
 
     private static Schema.Field carry(Schema.Field field, String name, Schema type, TypeNames names) {
@@ -86,17 +86,17 @@ public final class Splice {
 
     private static String validName(String name) {
         if (!NameValidator.UTF_VALIDATOR.validate(name).isOK()) {
-            throw new Unfit("an output column cannot be called '" + name
+            throw new SchemaMismatch("an output column cannot be called '" + name
                     + "': Avro takes letters, digits and '_', and no digit first.");
         }
         return name;
     }
 
-    public Shape output() {
+    public RowSchema output() {
         return output;
     }
 
-    /** What follows the left columns in each row that this table row matches. It is the same for every left shape. */
+    /** What follows the left columns in each row that this table row matches. It is the same for every left row schema. */
     public byte[] tail(Row right) {
         Output out = new Output(right.bytes().length - right.start() + 32);
         rightColumns.write(right, out);

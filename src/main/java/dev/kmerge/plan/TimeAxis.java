@@ -2,11 +2,11 @@ package dev.kmerge.plan;
 
 import com.google.common.math.LongMath;
 import dev.kmerge.codec.Input;
-import dev.kmerge.codec.PerShape;
+import dev.kmerge.codec.PerRowSchema;
 import dev.kmerge.codec.Row;
+import dev.kmerge.codec.RowSchema;
 import dev.kmerge.codec.Scalar;
 import dev.kmerge.codec.Scalar.Kind;
-import dev.kmerge.codec.Shape;
 import dev.kmerge.codec.Types;
 import dev.kmerge.spec.AsOf;
 import dev.kmerge.spec.AsOf.Span;
@@ -22,16 +22,17 @@ import org.jspecify.annotations.Nullable;
  * times count the finer side's ticks, and fractions are the bits of a double.
  */
 public final class TimeAxis {
-    private record Located(Column column, Scalar scalar) {}
+    private record Located(ColumnPath column, Scalar scalar) {}
 
     private final boolean isFractional;
     private final long tickNanos;
-    private final PerShape<Located> left;
-    private final PerShape<Located> right;
+    private final PerRowSchema<Located> left;
+    private final PerRowSchema<Located> right;
 
-    TimeAxis(AsOf asOf, Shape leftShape, String leftSide, Shape rightShape, String rightSide) {
-        Scalar ours = Column.find(leftShape, asOf.leftOn(), leftSide).scalar("a time");
-        Scalar theirs = Column.find(rightShape, asOf.rightOn(), rightSide).scalar("a time");
+    TimeAxis(AsOf asOf, RowSchema leftRowSchema, String leftSide, RowSchema rightRowSchema, String rightSide) {
+        Scalar ours = ColumnPath.find(leftRowSchema, asOf.leftOn(), leftSide).scalar("a time");
+        Scalar theirs =
+                ColumnPath.find(rightRowSchema, asOf.rightOn(), rightSide).scalar("a time");
         boolean isDateAndTimestamp = ours.isTemporal()
                 && theirs.isTemporal()
                 && (ours.kind() == Kind.DATE || theirs.kind() == Kind.DATE)
@@ -39,7 +40,7 @@ public final class TimeAxis {
                 && theirs.kind() != Kind.TIME_OF_DAY;
         if ((ours.kind() != theirs.kind() && !isDateAndTimestamp)
                 || (!ours.isTemporal() && ours.kind() != Kind.NUMBER)) {
-            throw new Unfit(
+            throw new SchemaMismatch(
                     "merge_asof needs numbers, dates or timestamps of one kind on both sides, but '%s' is %s and '%s' is %s."
                             .formatted(
                                     asOf.leftOn(),
@@ -49,16 +50,16 @@ public final class TimeAxis {
         }
         isFractional = !ours.isWhole() || !theirs.isWhole();
         tickNanos = Math.min(ours.nanos(), theirs.nanos());
-        left = new PerShape<>(shape -> locate(shape, asOf.leftOn(), leftSide, ours));
-        right = new PerShape<>(shape -> locate(shape, asOf.rightOn(), rightSide, theirs));
+        left = new PerRowSchema<>(rowSchema -> locate(rowSchema, asOf.leftOn(), leftSide, ours));
+        right = new PerRowSchema<>(rowSchema -> locate(rowSchema, asOf.rightOn(), rightSide, theirs));
     }
 
-    private Located locate(Shape shape, String name, String side, Scalar declared) {
-        return Unfit.blamingTheRecord(() -> {
-            Column column = Column.find(shape, name, side);
+    private Located locate(RowSchema rowSchema, String name, String side, Scalar declared) {
+        return SchemaMismatch.blamingTheRecord(() -> {
+            ColumnPath column = ColumnPath.find(rowSchema, name, side);
             Scalar scalar = column.scalar("a time");
             if (scalar.kind() != declared.kind() || scalar.nanos() < tickNanos || !(isFractional || scalar.isWhole())) {
-                throw new Unfit("the time '" + name + "' is " + Types.describe(column.type()) + " in it");
+                throw new SchemaMismatch("the time '" + name + "' is " + Types.describe(column.type()) + " in it");
             }
             return new Located(column, scalar);
         });
@@ -80,12 +81,12 @@ public final class TimeAxis {
 
     /** A reading's time; empty where it is null. */
     public OptionalLong ofLeft(Row row) {
-        return read(left.get(row.shape()), row);
+        return read(left.get(row.rowSchema()), row);
     }
 
     /** A table row's time; empty where it is null. */
     public OptionalLong ofRight(Row row) {
-        return read(right.get(row.shape()), row);
+        return read(right.get(row.rowSchema()), row);
     }
 
     private OptionalLong read(Located time, Row row) {

@@ -1,6 +1,6 @@
 package dev.kmerge.plan;
 
-import dev.kmerge.codec.json.Spellings;
+import dev.kmerge.codec.json.JsonNotations;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
@@ -34,7 +34,7 @@ final class TypeNames {
     }
 
     private Schema adoptNamed(Schema type) {
-        String definition = Spellings.without(type);
+        String definition = JsonNotations.without(type);
         Schema known = adoptedByDefinition.get(definition);
         if (known != null) {
             return known;

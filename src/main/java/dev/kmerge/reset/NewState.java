@@ -9,17 +9,17 @@ import com.google.common.collect.Sets;
 import dev.kmerge.admin.Cluster;
 import dev.kmerge.admin.Deployment;
 import dev.kmerge.admin.Fact;
+import dev.kmerge.admin.GroupOffsets;
 import dev.kmerge.admin.JobTopics;
 import dev.kmerge.admin.Layout;
-import dev.kmerge.admin.Progress;
 import dev.kmerge.admin.TopicReader;
 import dev.kmerge.codec.Formats;
-import dev.kmerge.join.DeadLetter;
-import dev.kmerge.join.Parcel;
-import dev.kmerge.join.ParcelPack;
+import dev.kmerge.join.deadletter.DeadLetter;
+import dev.kmerge.join.pending.PendingRecord;
+import dev.kmerge.join.pending.PendingRecordPack;
 import dev.kmerge.plan.Plan;
 import dev.kmerge.spec.Source;
-import dev.kmerge.unmatched.StoredTables;
+import dev.kmerge.unmatched.store.StoredTables;
 import it.unimi.dsi.fastutil.longs.LongOpenHashSet;
 import it.unimi.dsi.fastutil.longs.LongSet;
 import java.util.HashSet;
@@ -41,7 +41,7 @@ final class NewState implements AutoCloseable {
     private final Plan plan;
     private final Formats formats;
     private final JobTopics topics;
-    private final Progress progress;
+    private final GroupOffsets groupOffsets;
     private final @Nullable Layout stored;
     private final Layout wanted;
     private final StoredTables tables;
@@ -57,23 +57,24 @@ final class NewState implements AutoCloseable {
         this.stored = stored;
         this.fromStart = fromStart;
         topics = new JobTopics(plan.job());
-        progress = new Progress(cluster, plan.job());
+        groupOffsets = new GroupOffsets(cluster, plan.job());
         Map<String, TopicDescription> sources = cluster.topics().require(topics.sources());
         wanted = Layout.of(plan, sources);
         // Reading to the end waits out a killed copy's transaction, so only then are the job's positions final.
-        Stream.of(topics.offsets(), topics.shuffle(), topics.changes())
+        Stream.of(topics.offsets(), topics.repartitionTopic(), topics.changes())
                 .forEach(topic -> TopicReader.awaitTransactions(cluster, topic));
-        boolean isKnown = !progress.committed().isEmpty();
+        boolean isKnown = !groupOffsets.committed().isEmpty();
         if (stored != null && stored.format() == 1 && !isKnown && !fromStart) {
             throw Deployment.positionUnknown(plan.job());
         }
         tables = new StoredTables(cluster, plan.job(), wanted, stored);
-        positions = stored == null ? progress.committed() : tables.positions();
+        positions = stored == null ? groupOffsets.committed() : tables.positions();
         isSameStream = stored == null
                 ? positions.keySet().stream()
                         .anyMatch(partition -> partition.topic().equals(stream().topic()))
                 : stored.agrees(0, wanted, 0, Fact.STREAM, Fact.STREAM_ID)
-                        && !progress.remadeWithoutId(sources.values())
+                        && !groupOffsets
+                                .remadeWithoutId(sources.values())
                                 .contains(stream().topic());
     }
 
@@ -111,13 +112,13 @@ final class NewState implements AutoCloseable {
             // Where such a job has read nothing, it has not noted the partition's start either.
             offsets.putAll(cluster.topics()
                     .starts(Sets.difference(
-                            offsets.keySet(), progress.committed().keySet())));
+                            offsets.keySet(), groupOffsets.committed().keySet())));
         }
         Set<String> fromTheirStart = new HashSet<>(unreadTables());
         if (fromStart) {
             fromTheirStart.add(stream().topic());
         } else if (!isSameStream) {
-            offsets.putAll(progress.startOf(stream()));
+            offsets.putAll(groupOffsets.startOf(stream()));
         }
         offsets.putAll(cluster.topics().starts(cluster.topics().partitions(fromTheirStart)));
         return offsets;
@@ -150,7 +151,7 @@ final class NewState implements AutoCloseable {
     private long carryReadings(OnceOnlyState once, Consumer<ProducerRecord<byte[], byte[]>> each) {
         WaitingReadings waiting = new WaitingReadings(cluster, topics, positions);
         // From the start, a reading that the stream still has is read again.
-        Predicate<Parcel> isKept = fromStart && isSameStream ? waiting.goneFromTheStream() : _ -> true;
+        Predicate<PendingRecord> isKept = fromStart && isSameStream ? waiting.goneFromTheStream() : _ -> true;
         // What a reading has found in a table is of use only while that table stands at the same place in the chain.
         int sameJoins = stored == null
                 ? 0
@@ -159,30 +160,31 @@ final class NewState implements AutoCloseable {
                         .count();
         LongSet sentBack = new LongOpenHashSet();
         long[] count = {0};
-        waiting.forEachPack(parcels -> {
-            ParcelPack pack = new ParcelPack();
-            for (Parcel parcel : parcels) {
-                Parcel carried = parcel.after(sameJoins);
+        waiting.forEachPack(pendingRecords -> {
+            PendingRecordPack pack = new PendingRecordPack();
+            for (PendingRecord pendingRecord : pendingRecords) {
+                PendingRecord carried = pendingRecord.after(sameJoins);
                 // The rows that a later join made of one reading are one reading again.
-                if (isKept.test(parcel) && (parcel.partners().size() <= sameJoins || sentBack.add(hashOf(carried)))) {
-                    once.expect(parcel, carried.partners().size());
+                if (isKept.test(pendingRecord)
+                        && (pendingRecord.partners().size() <= sameJoins || sentBack.add(hashOf(carried)))) {
+                    once.expect(pendingRecord, carried.partners().size());
                     pack.add(carried);
                     count[0]++;
                 }
             }
             if (pack.size() > 0) {
-                each.accept(new ProducerRecord<>(topics.shuffle(), 0, null, pack.take()));
+                each.accept(new ProducerRecord<>(topics.repartitionTopic(), 0, null, pack.take()));
             }
         });
         return count[0];
     }
 
-    private static long hashOf(Parcel parcel) {
+    private static long hashOf(PendingRecord pendingRecord) {
         HashStream64 hash = Hashing.komihash5_0()
                 .hashStream()
-                .putString(parcel.origin().place())
-                .putLong(parcel.origin().timestamp());
-        parcel.partners().forEach(hash::putByteArray);
+                .putString(pendingRecord.origin().place())
+                .putLong(pendingRecord.origin().timestamp());
+        pendingRecord.partners().forEach(hash::putByteArray);
         return hash.getAsLong();
     }
 

@@ -5,15 +5,15 @@ import dev.kmerge.admin.Fact;
 import dev.kmerge.admin.JobTopics;
 import dev.kmerge.admin.Layout;
 import dev.kmerge.admin.TopicReader;
-import dev.kmerge.join.FirstReadings;
-import dev.kmerge.join.Parcel;
-import dev.kmerge.join.RowId;
-import dev.kmerge.join.SilentRows;
-import dev.kmerge.join.SortedStore;
+import dev.kmerge.join.operator.FirstReadings;
+import dev.kmerge.join.operator.SilentRows;
+import dev.kmerge.join.pending.PendingRecord;
+import dev.kmerge.join.store.SortedStore;
+import dev.kmerge.join.table.RowId;
 import dev.kmerge.plan.Plan;
 import dev.kmerge.spec.Join;
-import dev.kmerge.unmatched.OffsetSet;
-import dev.kmerge.unmatched.ScratchStore;
+import dev.kmerge.unmatched.store.OffsetSet;
+import dev.kmerge.unmatched.store.ScratchStore;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
@@ -22,7 +22,10 @@ import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 
-/** What keeps things from happening twice: the stations that have matched or gone out, and the first reading of each key. */
+/**
+ * What keeps things from happening twice: the stations that have matched or gone out, and the first reading of each
+ * key.
+ */
 final class OnceOnlyState {
     private final Cluster cluster;
     private final String changelog;
@@ -37,10 +40,16 @@ final class OnceOnlyState {
         this.wanted = wanted;
     }
 
-    /** Notes a reading that waits, and so will come again to the join where it does and to those from {@code firstJoin} on. */
-    void expect(Parcel parcel, int firstJoin) {
-        for (int join = firstJoin; join <= parcel.partners().size(); join++) {
-            waitingAt(join).add(parcel.origin().partition(), parcel.origin().offset());
+    /**
+     * Notes a reading that waits, and so will come again to the join where it does and to those from {@code firstJoin}
+     * on.
+     */
+    void expect(PendingRecord pendingRecord, int firstJoin) {
+        for (int join = firstJoin; join <= pendingRecord.partners().size(); join++) {
+            waitingAt(join)
+                    .add(
+                            pendingRecord.origin().partition(),
+                            pendingRecord.origin().offset());
         }
     }
 

@@ -38,7 +38,7 @@ final class ParkedState {
             TopicReader.readAll(cluster, topics.parked(), parked -> {
                 Header header = parked.headers().lastHeader(DESTINATION);
                 if (header == null) { // format 1 parks only waiting readings
-                    writer.write(new ProducerRecord<>(topics.shuffle(), 0, null, parked.value()));
+                    writer.write(new ProducerRecord<>(topics.repartitionTopic(), 0, null, parked.value()));
                     return;
                 }
                 Input destination = new Input(header.value(), 0);

@@ -1,28 +1,28 @@
 package dev.kmerge.reset;
 
 import com.google.common.collect.Maps;
-import dev.kmerge.admin.Access;
+import dev.kmerge.admin.AclCheck;
 import dev.kmerge.admin.Cluster;
 import dev.kmerge.admin.Deployment;
 import dev.kmerge.admin.Fact;
+import dev.kmerge.admin.GroupOffsets;
 import dev.kmerge.admin.HangingTransactions;
 import dev.kmerge.admin.JobTopics;
 import dev.kmerge.admin.Layout;
 import dev.kmerge.admin.Limits;
 import dev.kmerge.admin.Meta;
 import dev.kmerge.admin.Meta.ResetPhase;
-import dev.kmerge.admin.Progress;
-import dev.kmerge.admin.Provision;
 import dev.kmerge.admin.SchemaHistory;
-import dev.kmerge.admin.TableWatermark;
+import dev.kmerge.admin.TableCheckpoint;
 import dev.kmerge.admin.TopicAdmin;
 import dev.kmerge.admin.TopicLimits;
+import dev.kmerge.admin.TopicProvisioner;
 import dev.kmerge.admin.TopicWriter;
 import dev.kmerge.codec.Formats;
 import dev.kmerge.plan.Plan;
 import dev.kmerge.problem.Failure;
-import dev.kmerge.streams.LetterRecords;
-import dev.kmerge.unmatched.WriteOff;
+import dev.kmerge.streams.topology.LetterRecords;
+import dev.kmerge.unmatched.replay.SupersededLetters;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -42,8 +42,8 @@ public final class Reset {
     private final Plan plan;
     private final Formats formats;
     private final JobTopics topics;
-    private final Progress progress;
-    private final Provision provision;
+    private final GroupOffsets groupOffsets;
+    private final TopicProvisioner provisioner;
     private final boolean fromStart;
 
     /** With {@code fromStart}, the stream is read again from its beginning. */
@@ -53,8 +53,8 @@ public final class Reset {
         this.formats = formats;
         this.fromStart = fromStart;
         topics = new JobTopics(plan.job());
-        progress = new Progress(cluster, plan.job());
-        provision = new Provision(cluster, topics);
+        groupOffsets = new GroupOffsets(cluster, plan.job());
+        provisioner = new TopicProvisioner(cluster, topics);
     }
 
     /**
@@ -74,7 +74,7 @@ public final class Reset {
         requireStopped();
         if (cluster.topics().find(topics.meta()).isEmpty()
                 && oldTopics().isEmpty()
-                && progress.committed().isEmpty()) {
+                && groupOffsets.committed().isEmpty()) {
             return Optional.empty();
         }
         Meta meta = Meta.consult(cluster, plan.job(), formats);
@@ -88,9 +88,9 @@ public final class Reset {
                 return Optional.of(outcome(state, state.forEachRecord(Integer.MAX_VALUE, _ -> {}, _ -> {})));
             }
         }
-        Access.require(cluster, topics);
-        provision.requireCreatable(topics.partitioned(), partitions);
-        provision.create(
+        AclCheck.require(cluster, topics);
+        provisioner.requireCreatable(topics.partitioned(), partitions);
+        provisioner.create(
                 topics.made().stream()
                         .filter(topic -> !topics.partitioned().contains(topic))
                         .toList(),
@@ -102,7 +102,7 @@ public final class Reset {
         Outcome outcome = park(meta, partitions);
         finish(meta, meta.read(Target.ENTRY).orElseThrow());
         if (fromStart) {
-            WriteOff.run(plan.job(), formats, cluster);
+            SupersededLetters.run(plan.job(), formats, cluster);
         }
         return Optional.of(outcome);
     }
@@ -116,7 +116,7 @@ public final class Reset {
     }
 
     private void requireStopped() {
-        if (progress.hasMembers()) {
+        if (groupOffsets.hasMembers()) {
             throw running();
         }
     }
@@ -139,9 +139,9 @@ public final class Reset {
     private Outcome park(Meta meta, int partitions) {
         List<String> parked = List.of(topics.parked());
         // Only doing so shows that the cluster lets topics be deleted.
-        provision.create(parked, partitions);
+        provisioner.create(parked, partitions);
         cluster.topics().delete(parked);
-        provision.create(parked, partitions);
+        provisioner.create(parked, partitions);
         meta.enter(ResetPhase.BEGUN);
         Outcome outcome;
         try (NewState state = newState(meta)) {
@@ -178,7 +178,7 @@ public final class Reset {
         Map<TopicPartition, Long> offsets =
                 cluster.topics().starts(cluster.topics().partitions(topics.sources()));
         offsets.putAll(Maps.filterKeys(
-                progress.committed(),
+                groupOffsets.committed(),
                 partition -> partition.topic().equals(plan.job().stream().topic())));
         return Target.of(
                 Layout.of(plan, cluster.topics().require(topics.sources())),
@@ -190,7 +190,7 @@ public final class Reset {
 
     private void finish(Meta meta, Target target) {
         cluster.topics().delete(oldTopics());
-        provision.create(target.topics(), Integer.parseInt(target.layout().fact(Fact.PARTITIONS, 0)));
+        provisioner.create(target.topics(), Integer.parseInt(target.layout().fact(Fact.PARTITIONS, 0)));
         Map<TopicPartition, Long> offsets = target.positions();
         offsets.keySet()
                 .retainAll(Set.copyOf(TopicAdmin.partitionsOf(
@@ -200,12 +200,12 @@ public final class Reset {
                         .filter(topic -> !topics.changelogs().contains(topic))
                         .toList())
                 .forEach(partition -> offsets.put(partition, 0L));
-        if (!progress.moveTo(offsets)) {
+        if (!groupOffsets.moveTo(offsets)) {
             throw running();
         }
         ParkedState.deliver(cluster, topics);
         meta.together(() -> {
-            target.unreadTables().forEach(table -> meta.write(TableWatermark.entry(table), TableWatermark.empty()));
+            target.unreadTables().forEach(table -> meta.write(TableCheckpoint.entry(table), TableCheckpoint.empty()));
             meta.write(Meta.HISTORIES, target.histories());
             meta.write(Meta.GENERATION, UUID.randomUUID().toString());
             meta.write(Meta.LAYOUT, target.layout());

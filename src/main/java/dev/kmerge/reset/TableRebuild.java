@@ -4,20 +4,20 @@ import dev.kmerge.admin.Cluster;
 import dev.kmerge.admin.JobTopics;
 import dev.kmerge.admin.TopicReader;
 import dev.kmerge.codec.Formats;
-import dev.kmerge.join.DeadLetter;
-import dev.kmerge.join.Indexer;
-import dev.kmerge.join.LocalIndexer;
-import dev.kmerge.join.Reason;
-import dev.kmerge.join.RowId;
-import dev.kmerge.join.SortedStore;
-import dev.kmerge.join.StoredRows;
-import dev.kmerge.join.Written;
+import dev.kmerge.join.deadletter.DeadLetter;
+import dev.kmerge.join.deadletter.Reason;
+import dev.kmerge.join.index.Indexer;
+import dev.kmerge.join.index.LocalIndexer;
+import dev.kmerge.join.source.RecordPosition;
+import dev.kmerge.join.store.SortedStore;
+import dev.kmerge.join.table.RowId;
+import dev.kmerge.join.table.StoredRows;
 import dev.kmerge.plan.Plan;
 import dev.kmerge.spec.Join;
-import dev.kmerge.streams.Origins;
-import dev.kmerge.unmatched.OffsetSet;
-import dev.kmerge.unmatched.ScratchStore;
-import dev.kmerge.unmatched.StoredTables;
+import dev.kmerge.streams.topology.SourceRecords;
+import dev.kmerge.unmatched.store.OffsetSet;
+import dev.kmerge.unmatched.store.ScratchStore;
+import dev.kmerge.unmatched.store.StoredTables;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -56,7 +56,10 @@ final class TableRebuild implements AutoCloseable {
                 largestRow);
     }
 
-    /** Gives {@code lost} a letter for each row that the job has and the plan cannot hold. Other bad records have had theirs. */
+    /**
+     * Gives {@code lost} a letter for each row that the job has and the plan cannot hold. Other bad records have had
+     * theirs.
+     */
     void build(Consumer<DeadLetter> lost) {
         for (int i = 0; i < plan.joins().size(); i++) {
             int join = i;
@@ -65,11 +68,11 @@ final class TableRebuild implements AutoCloseable {
                 String table = spec.table().topic();
                 Map<TopicPartition, Long> ends = cluster.topics().ends(List.of(table), IsolationLevel.READ_UNCOMMITTED);
                 // A truncated log gives its offsets out again, and what stood at them would outrank the new records.
-                Predicate<Written> isTruncated = written ->
+                Predicate<RecordPosition> isTruncated = written ->
                         written.offset() >= ends.getOrDefault(new TopicPartition(table, written.partition()), 0L);
                 OffsetSet readAnew = readTopic(join);
                 stored.forEachRow(source, row -> {
-                    Written written = Written.of(row);
+                    RecordPosition written = RecordPosition.of(row);
                     if (isTruncated.test(written)) {
                         lost.accept(new DeadLetter(
                                 Reason.BAD_RECORD,
@@ -94,7 +97,7 @@ final class TableRebuild implements AutoCloseable {
         try (TopicReader reader = new TopicReader(cluster, table)) {
             reader.readTo(ends, record -> {
                 if (record.offset() < ends.getOrDefault(new TopicPartition(table, record.partition()), 0L)
-                        && indexer.accept(join, Origins.of(record)).isEmpty()) {
+                        && indexer.accept(join, SourceRecords.of(record)).isEmpty()) {
                     read.add(record.partition(), record.offset());
                 }
             });
@@ -103,7 +106,7 @@ final class TableRebuild implements AutoCloseable {
     }
 
     /** The topic may have lost a tombstone, and kept the row's record in another partition. */
-    private void applyDeletions(int join, int source, Predicate<Written> isTruncated) {
+    private void applyDeletions(int join, int source, Predicate<RecordPosition> isTruncated) {
         boolean hasSameIdentity = stored.hasSameIdentity(join);
         TopicReader.readAll(cluster, topics.changelog(JobTopics.ROWS_STORE), entry -> {
             if (entry.value() != null) {

@@ -6,9 +6,9 @@ import dev.kmerge.admin.Cluster;
 import dev.kmerge.admin.GoneReadings;
 import dev.kmerge.admin.JobTopics;
 import dev.kmerge.admin.TopicReader;
-import dev.kmerge.join.Parcel;
-import dev.kmerge.join.ParcelPack;
-import dev.kmerge.join.Salvage;
+import dev.kmerge.join.pending.HeldChangelog;
+import dev.kmerge.join.pending.PendingRecord;
+import dev.kmerge.join.pending.PendingRecordPack;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -29,13 +29,13 @@ final class WaitingReadings {
     }
 
     /** Gives the held readings and then those between tasks, which are younger, a pack at a time. */
-    void forEachPack(Consumer<List<Parcel>> each) {
+    void forEachPack(Consumer<List<PendingRecord>> each) {
         String changelog = topics.changelog(JobTopics.HELD_STORE);
-        Map<Integer, Salvage> tasks = new HashMap<>();
+        Map<Integer, HeldChangelog> tasks = new HashMap<>();
         TopicReader.readAll(
                 cluster,
                 changelog,
-                record -> tasks.computeIfAbsent(record.partition(), _ -> new Salvage())
+                record -> tasks.computeIfAbsent(record.partition(), _ -> new HeldChangelog())
                         .note(record.offset(), record.key(), record.value()));
         TopicReader.readAll(
                 cluster,
@@ -43,14 +43,17 @@ final class WaitingReadings {
                 record -> each.accept(requireNonNull(tasks.get(record.partition()))
                         .take(record.offset(), record.key(), record.value())));
         TopicReader.readFrom(
-                cluster, topics.shuffle(), positions, record -> each.accept(ParcelPack.unpack(record.value())));
+                cluster,
+                topics.repartitionTopic(),
+                positions,
+                record -> each.accept(PendingRecordPack.unpack(record.value())));
     }
 
     /** Tells those that the stream no longer has. */
-    Predicate<Parcel> goneFromTheStream() {
+    Predicate<PendingRecord> goneFromTheStream() {
         GoneReadings gone = new GoneReadings();
-        forEachPack(parcels -> parcels.forEach(parcel -> gone.add(parcel.origin())));
+        forEachPack(pendingRecords -> pendingRecords.forEach(pendingRecord -> gone.add(pendingRecord.origin())));
         gone.lookIn(cluster, topics.job().stream().topic());
-        return parcel -> gone.contains(parcel.origin());
+        return pendingRecord -> gone.contains(pendingRecord.origin());
     }
 }

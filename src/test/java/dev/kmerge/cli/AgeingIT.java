@@ -8,11 +8,13 @@ import dev.kmerge.admin.TopicReader;
 import dev.kmerge.admin.TopicWriter;
 import dev.kmerge.api.Kmerge;
 import dev.kmerge.codec.Formats;
-import dev.kmerge.join.Reason;
+import dev.kmerge.join.deadletter.Reason;
 import dev.kmerge.plan.Plan;
 import dev.kmerge.problem.Failure;
-import dev.kmerge.streams.JobRun;
+import dev.kmerge.streams.run.JobRun;
 import dev.kmerge.testing.Ageing;
+import dev.kmerge.unmatched.letters.Letter;
+import dev.kmerge.unmatched.letters.ReplayLog;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -27,6 +29,8 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.NewPartitions;
 import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.common.IsolationLevel;
+import org.apache.kafka.common.Uuid;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -257,6 +261,18 @@ class AgeingIT extends BrokerBacked {
     private List<Path> filesOfState(Predicate<Path> isWanted) throws IOException {
         try (Stream<Path> files = Files.walk(job.stateDir())) {
             return files.filter(isWanted).toList();
+        }
+    }
+
+    @Test
+    void withoutTopicIdsALetterOfANewTopicIsNotTakenForOneThatWasReplayed() {
+        job.merge("on: station");
+        job.run();
+        try (ReplayLog log = new ReplayLog(job.topics().job(), job.cluster, Uuid.ZERO_UUID)) {
+            job.send(Stream.of(log.entryFor(new Letter(0, 5, 1000, null))));
+            log.catchUp(IsolationLevel.READ_COMMITTED);
+            assertThat(log.has(0, 5, 1000)).isTrue();
+            assertThat(log.has(0, 5, 2000)).isFalse();
         }
     }
 }

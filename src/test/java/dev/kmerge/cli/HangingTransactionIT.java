@@ -31,7 +31,8 @@ class HangingTransactionIT extends BrokerBacked {
                 Map.of("transactional.id", id, "transaction.timeout.ms", ending == Ending.TIMEOUT ? 2000 : 60_000))) {
             producer.initTransactions();
             producer.beginTransaction();
-            job.cluster.await(producer.send(new ProducerRecord<>(job.topics().shuffle(), 0, null, new byte[] {1})));
+            job.cluster.await(
+                    producer.send(new ProducerRecord<>(job.topics().repartitionTopic(), 0, null, new byte[] {1})));
             job.cluster.await(producer.send(new ProducerRecord<>(
                     job.topic("out"),
                     0,
@@ -43,7 +44,7 @@ class HangingTransactionIT extends BrokerBacked {
                 case COMMIT -> producer.commitTransaction();
                 case TIMEOUT -> {}
             }
-            TopicReader.awaitTransactions(job.cluster, job.topics().shuffle());
+            TopicReader.awaitTransactions(job.cluster, job.topics().repartitionTopic());
         }
     }
 

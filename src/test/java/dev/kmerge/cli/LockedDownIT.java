@@ -1,15 +1,14 @@
 package dev.kmerge.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.base.CaseFormat;
 import com.google.common.base.Splitter;
 import dev.kmerge.admin.Cluster;
-import dev.kmerge.admin.Progress;
+import dev.kmerge.admin.GroupOffsets;
+import dev.kmerge.api.Kmerge;
 import dev.kmerge.broker.EmbeddedBroker;
-import dev.kmerge.codec.Formats;
-import dev.kmerge.plan.Plan;
-import dev.kmerge.spec.Job;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -86,10 +85,21 @@ class LockedDownIT {
             job.send("readings", "'a', 3");
             assertThat(job.commandAs(user, "run").lines()).isEmpty();
             assertThat(job.rows()).containsExactlyInAnyOrder("a 1 z", "b 2 null", "a 3 z");
-            try (Cluster asJob = new Cluster(user)) {
-                Job spec = Plan.read(job.file(), new Formats(Map.of())).job();
-                new Progress(asJob, spec).purge();
-            }
+            try (Kmerge copy = Kmerge.start(job.file(), user, job.stateDir());
+                    Cluster asJob = new Cluster(user)) {
+                job.cluster.await(job.cluster
+                        .admin()
+                        .createAcls(List.of(new AclBinding(
+                                new ResourcePattern(
+                                        ResourceType.TOPIC, job.topics().prefix(), PatternType.PREFIXED),
+                                new AccessControlEntry("User:job", "*", AclOperation.DELETE, AclPermissionType.DENY))))
+                        .all());
+                assertThatThrownBy(new GroupOffsets(asJob, job.topics().job())::purge)
+                        .hasMessageContaining("refused");
+                job.send("readings", "'a', 4");
+                OnBroker.until(() -> job.rows().contains("a 4 z"));
+                assertThat(copy.isLive()).isTrue();
+            } // its last purge is refused too
         }
     }
 

@@ -50,7 +50,10 @@ public class ManagedClusterIT {
             job.merge("on: station");
             job.send("stations", "'a', 'z'");
             job.run();
-            assertThat(job.cluster.topics().limitsOf(job.topics().shuffle()).largestRecord())
+            assertThat(job.cluster
+                            .topics()
+                            .limitsOf(job.topics().repartitionTopic())
+                            .largestRecord())
                     .isEqualTo(8 << 20);
             job.expire("stations");
             IS_CLOSED.set(true);

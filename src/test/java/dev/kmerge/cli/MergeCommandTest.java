@@ -62,7 +62,7 @@ class MergeCommandTest {
     }
 
     @Test
-    void theTallyCountsWhatIsLeftOutAndNamesRepeatedKeys() throws IOException {
+    void theMetricsCountsWhatIsLeftOutAndNamesRepeatedKeys() throws IOException {
         assertThat(merge(READINGS, COAST_TWICE, "--on=station").err())
                 .contains("4 rows: both 4, left_only 1 (left out), right_only 1 (left out).", "'coast' on lines 2, 6");
     }

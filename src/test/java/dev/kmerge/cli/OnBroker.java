@@ -8,7 +8,7 @@ import dev.kmerge.admin.JobTopics;
 import dev.kmerge.admin.TopicReader;
 import dev.kmerge.api.Kmerge;
 import dev.kmerge.codec.Formats;
-import dev.kmerge.join.DeadLetter;
+import dev.kmerge.join.deadletter.DeadLetter;
 import dev.kmerge.plan.Plan;
 import dev.kmerge.testing.Ageing;
 import dev.kmerge.testing.Topologies;

@@ -7,8 +7,8 @@ import static org.awaitility.Awaitility.await;
 import dev.kmerge.broker.EmbeddedBroker;
 import dev.kmerge.codec.Formats;
 import dev.kmerge.plan.Plan;
-import dev.kmerge.unmatched.UnmatchedKey;
-import dev.kmerge.unmatched.UnmatchedKeys;
+import dev.kmerge.unmatched.report.UnmatchedKey;
+import dev.kmerge.unmatched.report.UnmatchedKeys;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -186,8 +186,8 @@ class RepairIT {
             await().atMost(Duration.ofMinutes(3))
                     .pollInterval(Duration.ofMillis(2))
                     .until(() -> {
-                        long committed = ledgerEnd(IsolationLevel.READ_COMMITTED);
-                        return committed > 0 && ledgerEnd(IsolationLevel.READ_UNCOMMITTED) > committed;
+                        long committed = replayLogEnd(IsolationLevel.READ_COMMITTED);
+                        return committed > 0 && replayLogEnd(IsolationLevel.READ_UNCOMMITTED) > committed;
                     });
         } finally {
             killed.destroyForcibly().waitFor();
@@ -205,11 +205,11 @@ class RepairIT {
         assertThat(job.report()).isEmpty();
     }
 
-    private long ledgerEnd(IsolationLevel isolation) {
-        TopicPartition ledger = new TopicPartition(job.topic("kmerge-replayed"), 0);
+    private long replayLogEnd(IsolationLevel isolation) {
+        TopicPartition replayLog = new TopicPartition(job.topic("kmerge-replayed"), 0);
         return job.cluster
                 .topics()
-                .offsets(List.of(ledger), OffsetSpec.latest(), isolation)
-                .getOrDefault(ledger, 0L);
+                .offsets(List.of(replayLog), OffsetSpec.latest(), isolation)
+                .getOrDefault(replayLog, 0L);
     }
 }

@@ -7,7 +7,7 @@ import dev.kmerge.admin.TopicWriter;
 import dev.kmerge.api.Kmerge;
 import dev.kmerge.codec.Formats;
 import dev.kmerge.plan.Plan;
-import dev.kmerge.streams.JobRun;
+import dev.kmerge.streams.run.JobRun;
 import dev.kmerge.testing.Ageing;
 import dev.kmerge.testing.Topologies;
 import java.util.List;
@@ -210,7 +210,7 @@ class ResetIT extends BrokerBacked {
         try (JobRun run = JobRun.start(
                 Plan.read(job.file(), formats), formats, job.cluster, JobRun.Options.continuous(job.stateDir()))) {
             job.send("readings", "'a', 1");
-            OnBroker.until(() -> run.tally().waiting().sum() == 2);
+            OnBroker.until(() -> run.metrics().waiting().sum() == 2);
         }
         job.define(READINGS, first.formatted(table));
         job.send(table, "'" + (table.equals("others") ? "a" : "b") + "', 'three'");

@@ -68,7 +68,7 @@ abstract class FormatsFixture {
 
     byte[] encode(Format format, Row row) {
         Output avro = new Output().writeFixed(row.bytes(), row.start(), row.bytes().length);
-        return formats.encoder(new Sink("out", format)).encode(row.shape(), avro);
+        return formats.encoder(new Sink("out", format)).encode(row.rowSchema(), avro);
     }
 
     String text(Row row) {

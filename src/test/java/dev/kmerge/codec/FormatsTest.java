@@ -49,12 +49,12 @@ class FormatsTest extends FormatsFixture {
     }
 
     @Test
-    void withoutASchemaRowsKeepTheirWritersShapeAndBytes() {
+    void withoutASchemaRowsKeepTheirWritersRowSchemaAndBytes() {
         RowDecoder decoder = decoder(AVRO_CONFLUENT, null, NONE);
         byte[] old = framed(STATION, COAST);
         assertThat(text(decoder.decode(null, framed(WIDER, COAST)))).isEqualTo("{'lat':0.5,'id':1,'zone':'low'}");
         assertThat(decoder.decode(null, old).bytes()).isSameAs(old);
-        assertThat(formats.shapeOf(Source.plain("t", AVRO_CONFLUENT, null)).schema())
+        assertThat(formats.rowSchemaOf(Source.plain("t", AVRO_CONFLUENT, null)).schema())
                 .isEqualTo(WIDER);
     }
 
@@ -73,7 +73,7 @@ class FormatsTest extends FormatsFixture {
                 record("Renamed", "{'name':'id','type':'int','doc':'New.'},{'name':'zone','type':'string'}"), COAST);
         Row row = decoder(AVRO_CONFLUENT, STATION, NONE).decode(null, alike);
         assertThat(row.bytes()).isSameAs(alike);
-        assertThat(row.shape()).isSameAs(formats.shapes().of(STATION));
+        assertThat(row.rowSchema()).isSameAs(formats.rowSchemas().of(STATION));
     }
 
     @ParameterizedTest
@@ -116,10 +116,11 @@ class FormatsTest extends FormatsFixture {
     }
 
     @Test
-    void shapeOfSaysWhatIsMissing() {
+    void rowSchemaOfSaysWhatIsMissing() {
         Source source = Source.plain("t", AVRO_CONFLUENT, null);
-        assertThatThrownBy(() -> formats.shapeOf(source)).hasMessageContaining("no subject 't-value'");
-        assertThatThrownBy(() -> new Formats(Map.of()).shapeOf(source)).hasMessageContaining("--schema-registry-url");
+        assertThatThrownBy(() -> formats.rowSchemaOf(source)).hasMessageContaining("no subject 't-value'");
+        assertThatThrownBy(() -> new Formats(Map.of()).rowSchemaOf(source))
+                .hasMessageContaining("--schema-registry-url");
     }
 
     @Test
@@ -147,20 +148,20 @@ class FormatsTest extends FormatsFixture {
     }
 
     @Test
-    void endlessSpellingsMakeNoEndlessShapesAndKeepTheInstant() {
+    void endlessSpellingsMakeNoEndlessRowSchemasAndKeepTheInstant() {
         Schema schema = record("R", "{'name':'at','type':{'type':'long','logicalType':'timestamp-millis'}}");
         RowDecoder decoder = decoder(JSON, schema, NONE);
-        Set<Shape> shapes = new HashSet<>();
+        Set<RowSchema> rowSchemas = new HashSet<>();
         for (int minutes = 1; minutes < 600; minutes++) {
             Row row = decoder.decode(
                     null, json("{'at':'" + Instant.EPOCH.atOffset(ZoneOffset.ofTotalSeconds(60 * minutes)) + "'}"));
-            shapes.add(row.shape());
+            rowSchemas.add(row.rowSchema());
             assertThat(OffsetDateTime.parse(
                                     CharMatcher.anyOf("'}").trimFrom(text(row).substring(6)))
                             .toEpochSecond())
                     .isZero();
         }
-        assertThat(shapes).hasSize(256);
+        assertThat(rowSchemas).hasSize(256);
     }
 
     @Test
@@ -249,7 +250,7 @@ class FormatsTest extends FormatsFixture {
                 try {
                     Row row = requireNonNullElse(
                             decoder.decode(null, value),
-                            formats.shapes().of(STATION).check(bare(STATION, COAST), 0));
+                            formats.rowSchemas().of(STATION).check(bare(STATION, COAST), 0));
                     assertThat(text(row)).contains("'zone':");
                 } catch (BadRecord e) {
                     assertThat(e.cause()).isNotBlank();

@@ -45,7 +45,7 @@ class HistoryDecoderTest {
                     .map(field -> cells.get(field.name()))
                     .collect(joining(", "));
             Row row = decoder.decode(3, offset, null, Topologies.encode(byOffset.get(offset), values));
-            assertThat(Topologies.decode(row.shape(), row.bytes()))
+            assertThat(Topologies.decode(row.rowSchema(), row.bytes()))
                     .isEqualTo("null " + cells.get("a") + " " + cells.get("b"));
         }
     }
@@ -56,7 +56,7 @@ class HistoryDecoderTest {
         formats.useHistories(Map.of("t", List.of(new WriterSchema(Format.AVRO, SCHEMAS.getFirst(), Map.of()))));
         RowDecoder decoder = formats.decoder(Source.plain("t", Format.AVRO, SCHEMAS.getLast()));
         Row row = decoder.decode(0, 9, null, Topologies.encode(SCHEMAS.getFirst(), "5, 6"));
-        assertThat(Topologies.decode(row.shape(), row.bytes())).isEqualTo("null 5 6");
+        assertThat(Topologies.decode(row.rowSchema(), row.bytes())).isEqualTo("null 5 6");
         assertThatThrownBy(() -> decoder.decode(0, 9, null, new byte[] {9})).hasMessageContaining("column 'c'");
     }
 }

@@ -25,7 +25,7 @@ class KeysTest extends FormatsFixture {
     private void assertColumn(KeyFormat format, byte[] key, String column) {
         Row row = formats.decoder(keyed(format)).decode(key, json(COAST));
         assertThat(text(row)).isEqualTo("{'k':" + column + "," + COAST.substring(1));
-        assertThat(row.shape()).isSameAs(formats.shapeOf(keyed(format)));
+        assertThat(row.rowSchema()).isSameAs(formats.rowSchemaOf(keyed(format)));
     }
 
     @Test
@@ -45,7 +45,7 @@ class KeysTest extends FormatsFixture {
         Source source = source(Format.JSON, STATION, Envelope.NONE, "id", KeyFormat.JSON);
         assertThat(text(formats.decoder(source).decode(json("{'id':1}"), json("{'zone':'low'}"))))
                 .isEqualTo(COAST);
-        assertThatThrownBy(() -> formats.shapeOf(source(Format.JSON, STATION, Envelope.NONE, "id", KeyFormat.INT)))
+        assertThatThrownBy(() -> formats.rowSchemaOf(source(Format.JSON, STATION, Envelope.NONE, "id", KeyFormat.INT)))
                 .isInstanceOf(Misuse.class)
                 .hasMessageContaining("'id' already");
     }
@@ -56,8 +56,8 @@ class KeysTest extends FormatsFixture {
         Row row = formats.decoder(source(Format.JSON, node, Envelope.NONE, "k", KeyFormat.STRING))
                 .decode(json("a"), json("{'next':{'next':null}}"));
         assertThat(text(row)).isEqualTo("{'k':'a','next':{'next':null}}");
-        assertThat(new Schema.Parser().parse(row.shape().schema().toString()))
-                .isEqualTo(row.shape().schema());
+        assertThat(new Schema.Parser().parse(row.rowSchema().schema().toString()))
+                .isEqualTo(row.rowSchema().schema());
     }
 
     @Test

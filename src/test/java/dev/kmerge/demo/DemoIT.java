@@ -3,13 +3,19 @@ package dev.kmerge.demo;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import com.google.common.io.Resources;
 import dev.kmerge.broker.EmbeddedBroker;
 import dev.kmerge.demo.Installation.Command;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.jar.JarEntry;
+import java.util.jar.JarOutputStream;
+import org.apache.kafka.common.config.ConfigException;
+import org.apache.kafka.common.config.provider.EnvVarConfigProvider;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -87,5 +93,32 @@ class DemoIT {
                 .valueStream()
                 .map(word -> replacements.getOrDefault(word.asText(), word.asText()))
                 .toList());
+    }
+
+    /** A class that only the jar in {@code plugins/} has. */
+    public static final class PlugIn extends EnvVarConfigProvider {
+        @Override
+        public void configure(Map<String, ?> settings) {
+            throw new ConfigException("the plug-in was loaded");
+        }
+    }
+
+    @Test
+    void aJarInThePluginsFolderIsLoaded() throws IOException, InterruptedException {
+        String entry = PlugIn.class.getName().replace('.', '/') + ".class";
+        Path jar = Files.createDirectories(installation.home.resolve("plugins")).resolve("plug-in.jar");
+        try (JarOutputStream out = new JarOutputStream(Files.newOutputStream(jar))) {
+            out.putNextEntry(new JarEntry(entry));
+            Resources.copy(Resources.getResource(entry), out);
+        }
+        try (Command check = installation.kmerge(List.of(
+                "check",
+                DemoFiles.TOPOLOGY,
+                "--command-property=config.providers=own",
+                "--command-property=config.providers.own.class=" + PlugIn.class.getName(),
+                "--command-property=client.id=${own:name}"))) {
+            check.process().waitFor();
+            assertThat(check.err()).contains("the plug-in was loaded");
+        }
     }
 }

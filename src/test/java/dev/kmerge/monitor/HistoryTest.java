@@ -3,8 +3,8 @@ package dev.kmerge.monitor;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.kmerge.codec.Formats;
-import dev.kmerge.join.Reason;
-import dev.kmerge.join.Tally;
+import dev.kmerge.join.deadletter.Reason;
+import dev.kmerge.join.metrics.JobMetrics;
 import dev.kmerge.plan.Plan;
 import dev.kmerge.plan.Side;
 import dev.kmerge.spec.Job;
@@ -18,14 +18,14 @@ import org.junit.jupiter.api.Test;
 class HistoryTest {
     private final Job job =
             Plan.read(Path.of("topology/stations.yaml"), new Formats(Map.of())).job();
-    private final Tally tally = new Tally(job);
-    private final Tally.Counts stations = tally.of("stations");
-    private final History history = new History(job, tally);
+    private final JobMetrics metrics = new JobMetrics(job);
+    private final JobMetrics.Counts stations = metrics.of("stations");
+    private final History history = new History(job, metrics);
 
     @Test
     void aReadingWithSeveralPartnersMatchesOnce() {
         history.record(0);
-        tally.readings().add(4);
+        metrics.readings().add(4);
         stations.rows(Side.BOTH).add(10);
         stations.extraRows().add(7);
         stations.misses(Reason.NO_MATCH).add(1);
@@ -43,7 +43,7 @@ class HistoryTest {
     @Test
     void anHourIsThinnedOutAndWhatIsOlderForgotten() {
         for (int second = 0; second <= 7200; second++) {
-            tally.readings().add(50);
+            metrics.readings().add(50);
             history.record(second * 1000L);
         }
         assertThat(history.over(History.LENGTH))

@@ -3,7 +3,7 @@ package dev.kmerge.monitor;
 import dev.kmerge.admin.Cluster;
 import dev.kmerge.codec.Formats;
 import dev.kmerge.plan.Plan;
-import dev.kmerge.streams.JobRun;
+import dev.kmerge.streams.run.JobRun;
 import java.nio.file.Path;
 import java.util.Map;
 

@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.kmerge.codec.Output;
 import dev.kmerge.codec.Row;
-import dev.kmerge.codec.Shape;
-import dev.kmerge.codec.Shapes;
+import dev.kmerge.codec.RowSchema;
+import dev.kmerge.codec.RowSchemas;
 import dev.kmerge.problem.Mistakes;
 import dev.kmerge.spec.Format;
 import dev.kmerge.spec.Join;
@@ -97,9 +97,9 @@ class SplicePropertyTest {
     @MethodSource("seeds")
     void splicingEqualsDecodingAndEncoding(int seed) throws IOException {
         random = new Random(seed);
-        Shapes shapes = new Shapes();
-        Shape left = shapes.of(side("l"));
-        Shape right = shapes.of(side("r"));
+        RowSchemas rowSchemas = new RowSchemas();
+        RowSchema left = rowSchemas.of(side("l"));
+        RowSchema right = rowSchemas.of(side("r"));
         String how = List.of("inner", "left", "right", "outer").get(seed % 4);
         Mistakes mistakes = new Mistakes("");
         Join join = JoinReader.read(
@@ -107,7 +107,7 @@ class SplicePropertyTest {
                 Map.of("on", "k", "how", how, "indicator", "true"),
                 Source.plain("r", Format.AVRO, right.schema()),
                 mistakes);
-        Splice splice = new JoinPlan(join, left, "l", right, shapes, mistakes).splice(left, right);
+        Splice splice = new JoinPlan(join, left, "l", right, rowSchemas, mistakes).splice(left, right);
         mistakes.throwIfAny();
         Schema output = new Schema.Parser().parse(splice.output().schema().toString());
         GenericRecord ours = (GenericRecord)
@@ -184,13 +184,13 @@ class SplicePropertyTest {
             """)
     void aSharedKeyOfAnOuterJoinHoldsBothSidesValues(
             String leftType, String left, String rightType, String right, String leftOnly, String rightOnly) {
-        Shapes shapes = new Shapes();
-        Shape ours = shapes.of(Topologies.schema("k:" + leftType + " n:int"));
-        Shape theirs = shapes.of(Topologies.schema("k:" + rightType));
+        RowSchemas rowSchemas = new RowSchemas();
+        RowSchema ours = rowSchemas.of(Topologies.schema("k:" + leftType + " n:int"));
+        RowSchema theirs = rowSchemas.of(Topologies.schema("k:" + rightType));
         Mistakes mistakes = new Mistakes("");
         Join join = JoinReader.read(
                 "merge", Map.of("on", "k", "how", "outer"), Source.plain("r", Format.AVRO, theirs.schema()), mistakes);
-        Splice splice = new JoinPlan(join, ours, "l", theirs, shapes, mistakes).splice(ours, theirs);
+        Splice splice = new JoinPlan(join, ours, "l", theirs, rowSchemas, mistakes).splice(ours, theirs);
         Output fromLeft = splice.leftOnly(ours.check(Topologies.encode(ours.schema(), left + ", 1"), 0), new Output());
         Output fromRight = splice.rightOnly(theirs.check(Topologies.encode(theirs.schema(), right), 0), new Output());
         assertThat(Topologies.decode(splice.output(), fromLeft.toArray())).isEqualTo(leftOnly);

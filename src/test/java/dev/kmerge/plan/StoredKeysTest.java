@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.kmerge.codec.Formats;
-import dev.kmerge.join.RowId;
+import dev.kmerge.join.table.RowId;
 import dev.kmerge.testing.Topologies;
 import java.nio.file.Path;
 import java.util.HexFormat;

@@ -3,7 +3,7 @@ package dev.kmerge.problem;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.kmerge.unmatched.Replay;
+import dev.kmerge.unmatched.replay.Replay;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.stream.Stream;

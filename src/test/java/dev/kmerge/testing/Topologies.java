@@ -9,11 +9,11 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.base.Splitter;
 import dev.kmerge.codec.Output;
-import dev.kmerge.codec.Shape;
-import dev.kmerge.codec.Shapes;
+import dev.kmerge.codec.RowSchema;
+import dev.kmerge.codec.RowSchemas;
 import dev.kmerge.codec.json.JsonDecoder;
 import dev.kmerge.codec.json.JsonEncoder;
-import dev.kmerge.join.DeadLetter;
+import dev.kmerge.join.deadletter.DeadLetter;
 import dev.kmerge.plan.Plan;
 import dev.kmerge.spec.Join;
 import java.io.IOException;
@@ -101,10 +101,10 @@ public final class Topologies {
     }
 
     /** A row's values with spaces between them, as in {@code coast 21 null}. */
-    public static String decode(Shape shape, byte[] avro) {
+    public static String decode(RowSchema rowSchema, byte[] avro) {
         Output json = new Output();
-        new JsonEncoder(shape.schema(), JsonEncoder.Times.NUMBERS)
-                .encode(shape.check(avro, 0).at(0), json);
+        new JsonEncoder(rowSchema.schema(), JsonEncoder.Times.NUMBERS)
+                .encode(rowSchema.check(avro, 0).at(0), json);
         try {
             return new ObjectMapper()
                     .readTree(json.toArray())
@@ -128,6 +128,6 @@ public final class Topologies {
     }
 
     public static DeadLetter letter(byte[] avro) {
-        return DeadLetter.read(new Shapes().of(DeadLetter.SCHEMA).check(avro, 0), List.of());
+        return DeadLetter.read(new RowSchemas().of(DeadLetter.SCHEMA).check(avro, 0), List.of());
     }
 }

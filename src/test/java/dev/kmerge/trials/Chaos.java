@@ -104,7 +104,7 @@ final class Chaos implements AutoCloseable {
         Rig.await("work after reading " + id, () -> {
             superviseCopies();
             return IntStream.range(0, Rig.PARTITIONS).allMatch(partition -> newestIds.get(partition) > id)
-                    && rig.progress.behind(ends) == 0;
+                    && rig.groupOffsets.behind(ends) == 0;
         });
     }
 
@@ -250,11 +250,11 @@ final class Chaos implements AutoCloseable {
     /** Retention first takes what the job has read of the tables that are not compacted. One reset in three is killed. */
     private void reset() throws Exception {
         whileAllAreDown(() -> {
-            Rig.await("an empty group", () -> !rig.progress.hasMembers());
+            Rig.await("an empty group", () -> !rig.groupOffsets.hasMembers());
             Set<String> expiring = Set.of(Topic.CALIBRATIONS.toString(), Topic.REGIONS.toString());
             Ageing.expire(
                     rig.cluster,
-                    Maps.filterKeys(rig.progress.committed(), partition -> expiring.contains(partition.topic())));
+                    Maps.filterKeys(rig.groupOffsets.committed(), partition -> expiring.contains(partition.topic())));
             if (random.nextInt(3) == 0) {
                 Jvm cutShort = rig.command("reset");
                 cutShort.process().waitFor(1500 + random.nextInt(3000), TimeUnit.MILLISECONDS);

@@ -23,9 +23,9 @@ class ChaosIT {
     private static final int FAULTS = Integer.getInteger("faults", 4);
 
     /** How many faults first wait until the job is at work again. */
-private static final int AT_WORK_PERCENT = Integer.getInteger("atWork", 67);
+    private static final int AT_WORK_PERCENT = Integer.getInteger("atWork", 67);
 
-static Stream<ChaosJob> jobs() {
+    static Stream<ChaosJob> jobs() {
         String names = System.getProperty("jobs", "CHAIN");
         return names.equals("all")
                 ? Stream.of(ChaosJob.values())

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.common.base.Stopwatch;
 import com.google.errorprone.annotations.FormatMethod;
 import dev.kmerge.admin.Cluster;
-import dev.kmerge.admin.Progress;
+import dev.kmerge.admin.GroupOffsets;
 import dev.kmerge.broker.EmbeddedBroker;
 import dev.kmerge.cli.Main;
 import dev.kmerge.codec.Formats;
@@ -68,7 +68,7 @@ final class Rig implements AutoCloseable {
     final List<String> properties = new ArrayList<>();
 
     private Jvm broker;
-    Progress progress;
+    GroupOffsets groupOffsets;
 
     Rig(Path folder, List<String> flags) throws Exception {
         this.folder = folder;
@@ -114,7 +114,7 @@ final class Rig implements AutoCloseable {
                 output: {topic: out, format: %s}
                 unmatched: {topic: out-unmatched, format: %4$s}
                 """.formatted(JOB, streamFormat, String.join(", ", joins), outputFormat));
-        progress = new Progress(
+        groupOffsets = new GroupOffsets(
                 cluster,
                 Plan.read(folder.resolve("job.yaml"), new Formats(Map.of("schema.registry.url", registry.url())))
                         .job());
@@ -168,7 +168,7 @@ final class Rig implements AutoCloseable {
 
     /** How many readings the job has not committed yet. */
     long unread() {
-        return progress.behind(streamEnds());
+        return groupOffsets.behind(streamEnds());
     }
 
     static void await(String what, Callable<Boolean> condition) throws Exception {

@@ -14,7 +14,10 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.CleanupMode;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Prints a copy's memory each minute under a steady load with misses and table updates. {@code -Dminutes=N} sets how long. */
+/**
+ * Prints a copy's memory each minute under a steady load with misses and table updates. {@code -Dminutes=N} sets how
+ * long.
+ */
 @SuppressWarnings("FutureReturnValueIgnored") // it counts what comes out
 class SoakTrial {
     private static final int MINUTES = Integer.getInteger("minutes", 20);

@@ -3,6 +3,7 @@ package dev.kmerge.bench.peers;
 import static java.util.stream.Collectors.joining;
 
 import dev.kmerge.broker.EmbeddedBroker;
+import dev.kmerge.cli.Logging;
 import dev.kmerge.spec.Job;
 import dev.kmerge.spec.Join;
 import java.nio.file.Path;
@@ -29,6 +30,7 @@ public final class FlinkPeer {
     }
 
     public static void main(String[] args) throws ExecutionException, InterruptedException {
+        Logging.configure();
         new FlinkPeer(Brief.of(args)).run();
         Thread.currentThread().join(); // like every contender, it stays until it is stopped
     }

@@ -3,6 +3,7 @@ package dev.kmerge.bench.peers;
 import com.google.common.base.Throwables;
 import com.google.common.collect.Maps;
 import dev.kmerge.admin.Cluster;
+import dev.kmerge.cli.Logging;
 import dev.kmerge.spec.Format;
 import dev.kmerge.spec.Join;
 import java.time.Duration;
@@ -61,6 +62,7 @@ public final class StreamsPeer<V> {
     }
 
     public static void main(String[] args) {
+        Logging.configure();
         Brief brief = Brief.of(args);
         if (brief.job().stream().format() == Format.JSON) {
             new StreamsPeer<>(brief, schema -> new JsonRows(Layout.of(schema))).start();

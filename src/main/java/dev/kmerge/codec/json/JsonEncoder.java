@@ -62,7 +62,7 @@ public final class JsonEncoder {
     }
 
     private void writeTime(JsonType type, long ticks, Output json) {
-        if (type.spelling != Spellings.NUMBER) {
+        if (type.spelling != JsonNotations.NUMBER) {
             IsoTime.write(ticks, type.scalar(), type.spelling, json);
         } else if (times == Times.ISO) {
             IsoTime.write(ticks, type.scalar(), IsoTime.usualSpelling(type.scalar()), json);
@@ -101,7 +101,7 @@ public final class JsonEncoder {
     }
 
     private static void writeBinary(JsonType type, Input avro, Output json) {
-        boolean quoted = type.spelling == Spellings.QUOTED;
+        boolean quoted = type.spelling == JsonNotations.QUOTED;
         if (type.kind == JsonType.Kind.BIG_DECIMAL) {
             writeBigDecimal(avro.readBytes(), quoted, json);
             return;

@@ -5,8 +5,8 @@ import dev.kmerge.codec.Debezium;
 import dev.kmerge.codec.Output;
 import dev.kmerge.codec.Row;
 import dev.kmerge.codec.RowDecoder;
-import dev.kmerge.codec.Shape;
-import dev.kmerge.codec.Shapes;
+import dev.kmerge.codec.RowSchema;
+import dev.kmerge.codec.RowSchemas;
 import dev.kmerge.codec.Types;
 import dev.kmerge.spec.Source.Envelope;
 import java.util.List;
@@ -21,21 +21,21 @@ public final class JsonRows implements RowDecoder {
     private static final String OP = "op";
     private static final String SOURCE = "source";
 
-    private final Shapes shapes;
-    private final Shape shape;
+    private final RowSchemas rowSchemas;
+    private final RowSchema rowSchema;
     private final Envelope envelope;
     private final JsonDecoder decoder;
-    private final Spellings spellings;
+    private final JsonNotations spellings;
     private final Members members = new Members("schema", PAYLOAD, BEFORE, AFTER, OP, SOURCE);
     private final Output avro = new Output(256);
     private @Nullable JsonRows partial;
 
-    public JsonRows(Shapes shapes, Shape shape, Envelope envelope) {
-        this.shapes = shapes;
-        this.shape = shape;
+    public JsonRows(RowSchemas rowSchemas, RowSchema rowSchema, Envelope envelope) {
+        this.rowSchemas = rowSchemas;
+        this.rowSchema = rowSchema;
         this.envelope = envelope;
-        decoder = new JsonDecoder(shape.schema(), envelope != Envelope.NONE);
-        spellings = new Spellings(shapes, shape, decoder.types());
+        decoder = new JsonDecoder(rowSchema.schema(), envelope != Envelope.NONE);
+        spellings = new JsonNotations(rowSchemas, rowSchema, decoder.types());
     }
 
     @Override
@@ -57,9 +57,10 @@ public final class JsonRows implements RowDecoder {
             return null;
         }
         if (partial == null) {
-            List<Schema.Field> fields =
-                    shape.schema().getFields().stream().map(JsonRows::optional).toList();
-            partial = new JsonRows(shapes, shapes.of(Types.withFields(shape.schema(), fields)), envelope);
+            List<Schema.Field> fields = rowSchema.schema().getFields().stream()
+                    .map(JsonRows::optional)
+                    .toList();
+            partial = new JsonRows(rowSchemas, rowSchemas.of(Types.withFields(rowSchema.schema(), fields)), envelope);
         }
         return partial.row(value, members.from(BEFORE), members.to(BEFORE));
     }
@@ -123,11 +124,11 @@ public final class JsonRows implements RowDecoder {
 
     private void refuseEnvelope(byte[] json, int from, int to) {
         members.scan(json, from, to);
-        boolean wrapped = members.isWrapper() && shape.schema().getField(PAYLOAD) == null;
+        boolean wrapped = members.isWrapper() && rowSchema.schema().getField(PAYLOAD) == null;
         if (wrapped) {
             members.scan(json, members.from(PAYLOAD), members.to(PAYLOAD));
         }
-        if (isEvent() && shape.schema().getField(AFTER) == null) {
+        if (isEvent() && rowSchema.schema().getField(AFTER) == null) {
             throw new BadRecord(Debezium.NEEDED);
         } else if (wrapped) {
             throw new BadRecord("it is in Kafka Connect's wrapper, which needs 'envelope: connect'");
@@ -143,9 +144,9 @@ public final class JsonRows implements RowDecoder {
 
     private Row row(byte[] json, int from, int to) {
         decoder.decode(json, from, to, avro.clear());
-        if (decoder.wasForeign() && !shape.schema().getFields().isEmpty()) {
+        if (decoder.wasForeign() && !rowSchema.schema().getFields().isEmpty()) {
             throw new BadRecord("it has none of the schema's fields");
         }
-        return spellings.shape().check(avro.toArray(), 0);
+        return spellings.rowSchema().check(avro.toArray(), 0);
     }
 }

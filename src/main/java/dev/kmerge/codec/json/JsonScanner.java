@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Ascii;
 import com.google.common.base.Utf8;
+import dev.kmerge.codec.AvroSkipper;
 import dev.kmerge.codec.BadRecord;
 import dev.kmerge.codec.Output;
-import dev.kmerge.codec.Walker;
 import java.util.HexFormat;
 
 /** A position in UTF-8 JSON. It refuses what RFC 8259 does, except the NaN and Infinity that Python writes. */
@@ -100,8 +100,8 @@ final class JsonScanner {
 
     /** Enters an object or an array, and says whether anything is in it. */
     boolean open(char opening, char closing, int depth) {
-        if (depth > Walker.DEEPEST) {
-            throw new BadRecord("it nests deeper than the limit of " + Walker.DEEPEST + " levels");
+        if (depth > AvroSkipper.DEEPEST) {
+            throw new BadRecord("it nests deeper than the limit of " + AvroSkipper.DEEPEST + " levels");
         }
         expect(opening);
         return !take(closing);

@@ -59,7 +59,7 @@ final class JsonType {
 
     private final @Nullable Scalar scalar;
 
-    /** For times and decimals, how the last value was written: see {@link Spellings}. */
+    /** For times and decimals, how the last value was written: see {@link JsonNotations}. */
     int spelling;
 
     private JsonType(Schema schema, Map<Schema, JsonType> records, List<JsonType> all) {
@@ -69,7 +69,7 @@ final class JsonType {
         size = schema.getType() == Schema.Type.FIXED ? schema.getFixedSize() : -1;
         nullBranch = Types.nullBranch(schema);
         precision = kind == Kind.DECIMAL ? ((LogicalTypes.Decimal) LogicalTypes.fromSchema(schema)).getPrecision() : 0;
-        spelling = schema.getObjectProp(Spellings.PROPERTY) instanceof Integer code ? code : Spellings.NUMBER;
+        spelling = schema.getObjectProp(JsonNotations.PROPERTY) instanceof Integer code ? code : JsonNotations.NUMBER;
         List<String> words = kind == Kind.ENUM ? schema.getEnumSymbols() : List.of();
         if (kind == Kind.RECORD) {
             words = schema.getFields().stream().map(Schema.Field::name).toList();

@@ -91,7 +91,7 @@ final class ScalarReader {
                 return false;
             }
         }
-        type.spelling = Spellings.NUMBER;
+        type.spelling = JsonNotations.NUMBER;
         return true;
     }
 
@@ -147,7 +147,7 @@ final class ScalarReader {
         if (!in.stringIsNumber() || !ofNumber(type, in.number, avro)) {
             return false;
         }
-        type.spelling = Spellings.QUOTED;
+        type.spelling = JsonNotations.QUOTED;
         return true;
     }
 

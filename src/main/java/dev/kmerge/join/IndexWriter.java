@@ -1,9 +1,0 @@
-package dev.kmerge.join;
-
-import org.jspecify.annotations.Nullable;
-
-/** Takes the entries of the joins' indexes. */
-public interface IndexWriter {
-    /** Writes a row of a join's index; null deletes it. */
-    void index(int join, int partition, byte[] id, byte @Nullable [] stored);
-}

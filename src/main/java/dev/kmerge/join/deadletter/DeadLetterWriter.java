@@ -1,0 +1,6 @@
+package dev.kmerge.join.deadletter;
+
+/** Takes dead letters. */
+public interface DeadLetterWriter {
+    void deadLetter(DeadLetter letter);
+}
