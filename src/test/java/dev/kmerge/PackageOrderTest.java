@@ -14,7 +14,7 @@ import org.junit.jupiter.api.Test;
 class PackageOrderTest {
     private static final List<String> ORDER = Splitter.on(' ')
             .splitToList(
-                    "problem spec codec.registry codec"
+                    "problem spec codec"
                             + " plan join.store join.source join.table join.deadletter join.metrics join.index join.pending join.operator"
                             + " admin streams.state streams.gate streams.topology streams.client streams.run"
                             + " files.read files.infer files.merge files.transfer broker"
@@ -25,10 +25,11 @@ class PackageOrderTest {
             .withImportOption(location -> !location.contains("test-classes"))
             .importPackages("dev.kmerge");
 
-    /** JSON is a part of the codec: each uses the other. */
+    /** JSON and the registry are parts of the codec: they use it, and it uses them. */
     private static String[] packages(List<String> names) {
         return names.stream()
-                .flatMap(name -> name.equals("codec") ? Stream.of(name, "codec.json") : Stream.of(name))
+                .flatMap(name ->
+                        name.equals("codec") ? Stream.of(name, "codec.json", "codec.registry") : Stream.of(name))
                 .map(name -> "dev.kmerge." + name)
                 .toArray(String[]::new);
     }
