@@ -264,6 +264,10 @@
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
         <version>3.7.0</version>
+        <configuration>
+          <!-- Tests on a broker mostly wait. -->
+          <forkCount>2</forkCount>
+        </configuration>
         <executions>
           <execution>
             <goals>
