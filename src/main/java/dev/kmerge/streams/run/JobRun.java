@@ -29,12 +29,10 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.Predicate;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
@@ -150,7 +148,10 @@ public final class JobRun implements AutoCloseable {
         abortAbandonedTransactions();
         if (host.isBounded()) {
             tracker.start(() -> tracker.nextWatermark().join());
-            tracker.start(this::runToEnd);
+            tracker.start(() -> {
+                new BoundedRun(topics, tracker, host, clients, client).run(streamEnds);
+                ended.complete(null);
+            });
             return;
         }
         AtomicLong seen = new AtomicLong();
@@ -198,35 +199,6 @@ public final class JobRun implements AutoCloseable {
             tracker.drain(cluster.topics().ends(readings, IsolationLevel.READ_COMMITTED));
             host.haveRead(time);
         });
-    }
-
-    /** Drains the job stage by stage, since each may hand readings to the next through the repartition topic. */
-    private void runToEnd() {
-        tracker.drain(streamEnds);
-        commitOnce(Gate::isSettled);
-        plan.joins().forEach(join -> tracker.drain(topics.repartitionTopic()));
-        // Readings that were put off for lack of time pass through the same steps again.
-        for (int join = 1; join < plan.joins().size(); join++) {
-            commitOnce(Gate::isSettled);
-            tracker.drain(topics.repartitionTopic());
-        }
-        commitOnce(Gate::isSettled);
-        host.finish();
-        commitOnce(Gate::isFinished);
-        ended.complete(null);
-    }
-
-    /** Returns once every task here has come to this state, and has committed what brought it there. */
-    private void commitOnce(Predicate<Gate> state) {
-        Set<Gate> gates;
-        do {
-            tracker.until(() -> client.isRunning() && host.gates().stream().allMatch(state));
-            gates = host.gates();
-            CompletableFuture<Void> committed = clients.committed();
-            tracker.until(committed::isDone);
-        } while (!client.isRunning()
-                || !gates.equals(host.gates())
-                || !gates.stream().allMatch(state));
     }
 
     /**

@@ -32,6 +32,8 @@ import org.slf4j.LoggerFactory;
 final class StreamsClient implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(StreamsClient.class);
     private static final Duration CLOSING_TIME = Duration.ofSeconds(20);
+    /** Nobody waits for a restart, so a thread may take as long to stop as its slowest call to Kafka. */
+    private static final Duration LONGEST_RESTART = Duration.ofMinutes(5);
     /** How long a job tries again after a broker has begun to refuse its records. */
     private static final Duration REFUSALS_PASS_WITHIN = Duration.ofMinutes(1);
 
@@ -98,10 +100,14 @@ final class StreamsClient implements AutoCloseable {
             LOG.warn("Some local state is older than the tombstones of its topics; dropping it, and restoring.");
             tracker.start(() -> {
                 synchronized (this) {
-                    if (!stop()) {
-                        throw new Failure(
-                                "This copy's local state is outdated, and Kafka Streams does not stop; start the copy again.");
-                    } else if (ended.isDone()) {
+                    Instant deadline = Instant.now().plus(LONGEST_RESTART);
+                    while (!stop() && !ended.isDone()) {
+                        if (Instant.now().isAfter(deadline)) {
+                            throw new Failure(
+                                    "This copy's local state is outdated, and Kafka Streams does not stop; start the copy again.");
+                        }
+                    }
+                    if (ended.isDone()) {
                         return;
                     }
                     streams = create();
