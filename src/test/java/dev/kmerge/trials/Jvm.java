@@ -44,7 +44,10 @@ record Jvm(Process process, Path log) {
     }
 
     void kill() {
-        process.destroyForcibly().onExit().join();
+        // In a long trial the id of a process that has ended is used again, and onExit() would wait for its new owner.
+        if (process.isAlive()) {
+            process.destroyForcibly().onExit().join();
+        }
     }
 
     /** Sends SIGTERM, and returns the exit code. */
